@@ -15,7 +15,7 @@ from indexer.melody.index import MelodyIndex
 from query.melody.candidates import spread
 from query.melody.finalists import choose_finalists
 from query.melody.fusion import fitted_fusion
-from query.melody.scorers import Opinions, gather_opinions, score_finalists
+from query.melody.scorers import Scores, retrieve_and_score, score_finalists
 from query.melody.search import FINALISTS
 
 EVERY_PLACE = 10**6
@@ -49,14 +49,14 @@ def _exhaustive_rank(index: MelodyIndex, query: Contour, right: int) -> int:
     everywhere = spread(index, len(query), np.array([right]), EVERY_PLACE)
     alone = score_finalists(index, query, choose_finalists(index, query, everywhere, 1))
     for count in (FINALISTS, MOST_RIVALS):
-        others = gather_opinions(index, query, index.select(), count)
-        is_right, strengths = others.finalists.candidates.item == right, _strengths(index, others)
-        best = max([*_strengths(index, alone), *strengths[is_right]])
-        if strengths[is_right].max(initial=-np.inf) == strengths.max():
+        others = retrieve_and_score(index, query, index.select(), count)
+        is_right, fused = others.finalists.candidates.item == right, _fused(index, others)
+        best = max([*_fused(index, alone), *fused[is_right]])
+        if fused[is_right].max(initial=-np.inf) == fused.max():
             break  # It is first as it is, and counts as first.
-    return int(np.count_nonzero(strengths[~is_right] > best))
+    return int(np.count_nonzero(fused[~is_right] > best))
 
 
-def _strengths(index: MelodyIndex, opinions: Opinions) -> np.ndarray:
-    item_frames = index.frame_counts[opinions.finalists.candidates.item]
-    return fitted_fusion().strengths(opinions, item_frames)
+def _fused(index: MelodyIndex, scores: Scores) -> np.ndarray:
+    item_frames = index.frame_counts[scores.finalists.candidates.item]
+    return fitted_fusion().fuse(scores, item_frames)

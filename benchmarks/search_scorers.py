@@ -34,7 +34,6 @@ def run(data: Path) -> Iterator[Figure]:
         fusion = Fusion(fit_weights(tuning, scorers), (0, 0), {})
         for name, trials in held_out.items():
             firsts = [
-                each.right[fusion.strengths(each.opinions, each.item_frames).argmax()]
-                for each in trials
+                each.right[fusion.fuse(each.scores, each.item_frames).argmax()] for each in trials
             ]
             yield Figure(f"{step}: {name}, top-1", float(np.mean(firsts)))

@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 
 from indexer.melody.contour import FRAME, Contour, contour_of
 from indexer.melody.encoder import centroids
-from indexer.melody.segment import Hits, Segment
+from indexer.melody.segment import Neighbours, Segment
 from indexer.melody.windows import SHORTEST_FRAMES
 from indexer.pitch.track import PitchTrack
 from indexer.threads import one_thread
@@ -67,7 +67,9 @@ class MelodyIndex:
             wanted &= ~np.isin(self.item_ids, list(exclude))
         return wanted
 
-    def nearest(self, vectors: NDArray[np.float32], wanted: NDArray[np.bool_], count: int) -> Hits:
+    def nearest(
+        self, vectors: NDArray[np.float32], wanted: NDArray[np.bool_], count: int
+    ) -> Neighbours:
         """Up to `count` of the wanted items' windows from each part, for each vector."""
         windows = sum(
             np.diff(part.segment.window_edges)[wanted[items]].sum() for part, items in self._spans()
@@ -76,10 +78,12 @@ class MelodyIndex:
         cells = min(round(count * max(cells_each, FEWEST_CELLS_PER_NEIGHBOUR)), MOST_CELLS)
         found = []
         for part, items in self._spans():
-            hits = part.segment.nearest(vectors, wanted[items], count=count, cells=cells)
-            found.append(replace(hits, item=hits.item + items.start))
-        names = [field.name for field in fields(Hits)]
-        return Hits(*(np.concatenate([getattr(hits, name) for hits in found]) for name in names))
+            near = part.segment.nearest(vectors, wanted[items], count=count, cells=cells)
+            found.append(replace(near, item=near.item + items.start))
+        names = [field.name for field in fields(Neighbours)]
+        return Neighbours(
+            *(np.concatenate([getattr(near, name) for near in found]) for name in names)
+        )
 
     def frames_at(self, items: NDArray[np.int64], places: NDArray[np.int64]) -> Contour:
         """Row `i`: frames `places[i]` of item `items[i]`, its first or last beyond its ends."""

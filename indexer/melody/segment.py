@@ -21,7 +21,7 @@ ARRAYS = ("item_ids", "stamps", "frame_edges", "window_edges", "frames", "faiss_
 
 
 @dataclass(frozen=True)
-class Hits:
+class Neighbours:
     """Stored windows that resemble a query's windows, as parallel arrays."""
 
     query_window: NDArray[np.int64]
@@ -91,7 +91,7 @@ class Segment:
 
     def nearest(
         self, vectors: NDArray[np.float32], wanted: NDArray[np.bool_], *, count: int, cells: int
-    ) -> Hits:
+    ) -> Neighbours:
         """For each vector, the `count` nearest windows of the wanted items in so many cells."""
         parameters = faiss.SearchParametersIVF(nprobe=cells)
         if not wanted.all():
@@ -101,7 +101,7 @@ class Segment:
         real = (numbers >= 0) & (numbers < self.window_edges[-1])
         similarity = 1 - distances[real] / np.float32(2 * CODE_SCALE**2)
         places = _locate(self.frame_edges, self.window_edges, numbers[real])
-        return Hits(np.nonzero(real)[0], similarity, *places)
+        return Neighbours(np.nonzero(real)[0], similarity, *places)
 
     def copy_frames(
         self, items: NDArray[np.int64], places: NDArray[np.int64], frames: Contour

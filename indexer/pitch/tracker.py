@@ -1,12 +1,11 @@
 """Follow the leading melody of a sound, with the network that `training.pitch` makes."""
 
-from functools import cache
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from indexer.network import load_network
 from indexer.pitch import spectrum
 from indexer.pitch.path import fine_tune, melody_cents
 from indexer.pitch.track import HOP_S, HOP_SAMPLES, cents_to_hz
@@ -20,16 +19,6 @@ CONTEXT_S = CONTEXT_FRAMES * HOP_S  # Sound needed either side of a block.
 BLOCK_FRAMES = 2400  # Longer sound is taken in pieces, so that memory does not grow with it.
 
 
-@cache
-def _network() -> Any:
-    import onnxruntime
-
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = 1
-    options.enable_mem_pattern = False  # It would hold 160 MB more, and is no faster.
-    return onnxruntime.InferenceSession(MODEL.read_bytes(), options, ["CPUExecutionProvider"])
-
-
 def _track_block(samples: NDArray[np.float32]) -> NDArray[np.float32]:
     frames = len(samples) // HOP_SAMPLES
     samples = np.nan_to_num(samples, posinf=0, neginf=0)
@@ -38,7 +27,7 @@ def _track_block(samples: NDArray[np.float32]) -> NDArray[np.float32]:
     samples = np.pad(samples, (0, -frames % FRAME_MULTIPLE * HOP_SAMPLES))
     short, long = spectrum.power_spectrograms(samples)
     features = spectrum.features(spectrum.to_bands(short), spectrum.to_bands(long))
-    scores = _network().run(None, {"features": features[None]})[0][0, :frames]
+    scores = load_network(MODEL)(features[None])[0, :frames]
     return without_mains_hum(fine_tune(cents_to_hz(melody_cents(scores)), short[:frames]))
 
 

@@ -17,14 +17,12 @@ LANES = 64  # Candidates aligned at once; more would spill out of the processor'
 # Costs are in semitones of error for one frame. All were chosen on the tuning singers.
 REST_WEIGHT = 0.15
 GLIDE_DISCOUNT = 0.5
-STAY_COST = 0.35
-SKIP_COST, SKIP_IN_REST_COST = 0.48, 0.17
 UNANSWERED_ONSET_COST = 0.15
 
 
 @dataclass(frozen=True)
 class Tolerance:
-    """What an alignment forgives in pitch."""
+    """What an alignment forgives in pitch, in the order of the kernels' slots."""
 
     error_limit: float  # in semitones
     softness: float  # Errors below this count less than their size.
@@ -77,24 +75,27 @@ def align(
     keys: NDArray[np.float32],
     tolerance: Tolerance,
 ) -> Alignment:
-    """Warp each candidate onto the query, starting in the given key."""
+    """Warp each candidate onto the query, by `kernels.accumulate`.
+
+    keys: (candidates,), the query's semitones above each at the start.
+    """
     band = 2 * int(BAND_SHARE * len(query) + BAND_MARGIN_FRAMES) + 1
     onset_costs = (query["onset"] > 0) * UNANSWERED_ONSET_COST
     rows = np.stack([semitones_of(query), frame_weights(query), onset_costs], 1, dtype=np.float32)
-    limits = np.array([*astuple(tolerance), STAY_COST], np.float32)
+    limits = np.array(astuple(tolerance), np.float32)
     costs = np.empty(len(candidates), np.float32)
     paths = np.empty((len(candidates), len(query)), np.int64)
     for first in range(0, len(candidates), LANES):
         lanes = slice(first, first + LANES)
         batch = candidates[lanes]
         places = even_places(batch, len(query) + band - 1)
-        passages = _side_by_side(index, batch.item, places, tolerance).reshape(4, -1)
+        passages = _side_by_side(index, batch.item, places, limits).reshape(4, -1)
         state = np.zeros((2, 2, band + 2, len(batch)), np.float32)
-        state[:, 0, [0, -1]] = 1e9
-        state[:, 1] = keys[lanes]
+        state[:, kernels.COST, [0, -1]] = 1e9
+        state[:, kernels.KEY] = keys[lanes]
         steps = np.empty((len(query), band * len(batch)), np.int8)
         kernels.accumulate(rows, passages, limits, state.reshape(2, 2, -1), steps)
-        last_costs = state[len(query) % 2, 0, 1:-1]
+        last_costs = state[len(query) % 2, kernels.COST, 1:-1]
         costs[lanes] = last_costs.min(axis=0) / len(query)
         kernels.backtrack(steps, last_costs.argmin(axis=0), places, paths[lanes])
     return Alignment(costs, paths)
@@ -108,11 +109,10 @@ def refit(candidates: Candidates, places: NDArray[np.int64]) -> Candidates:
 
 
 def _side_by_side(
-    index: MelodyIndex, items: NDArray[np.int64], places: NDArray[np.int64], tolerance: Tolerance
+    index: MelodyIndex, items: NDArray[np.int64], places: NDArray[np.int64], limits: kernels.Floats
 ) -> NDArray[np.float32]:
     frames = index.frames_at(items, places)
     rows = np.empty((4, *places.shape[::-1]), np.float32)
-    costs = np.array([SKIP_COST, SKIP_IN_REST_COST, tolerance.error_limit], np.float32)
     fields = (np.ascontiguousarray(frames[name]) for name in ("cents", "voiced_hops", "onset"))
-    kernels.lay_out(*fields, places, index.frame_counts[items], costs, rows)
+    kernels.lay_out(*fields, places, index.frame_counts[items], limits, rows)
     return rows

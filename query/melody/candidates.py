@@ -63,26 +63,26 @@ def propose(
     """Up to `count` passages of the wanted items, the most voted for first."""
     starts, lengths = query_windows(len(query))
     vectors = encode(cut_windows(semitones_of(query), starts, lengths))
-    neighbours = np.clip(count // CANDIDATES_PER_NEIGHBOUR, FEWEST_NEIGHBOURS, MOST_NEIGHBOURS)
-    hits = index.nearest(vectors, wanted, int(neighbours))
+    per_window = np.clip(count // CANDIDATES_PER_NEIGHBOUR, FEWEST_NEIGHBOURS, MOST_NEIGHBOURS)
+    near = index.nearest(vectors, wanted, int(per_window))
 
-    start, length = starts[hits.query_window], lengths[hits.query_window]
-    log_tempo = np.log(hits.length / length)
-    centre = hits.start + (len(query) / 2 - start) * np.exp(log_tempo)
-    window = hits.query_window
-    usual = np.bincount(window, hits.similarity)[window] / np.bincount(window)[window]
-    vote = length * np.exp(SHARPNESS * (hits.similarity - RARITY * usual))
+    start, length = starts[near.query_window], lengths[near.query_window]
+    log_tempo = np.log(near.length / length)
+    centre = near.start + (len(query) / 2 - start) * np.exp(log_tempo)
+    window = near.query_window
+    usual = np.bincount(window, near.similarity)[window] / np.bincount(window)[window]
+    vote = length * np.exp(SHARPNESS * (near.similarity - RARITY * usual))
     vote *= np.abs(log_tempo) < np.log(TEMPO_RANGE)
 
     tempo_bin = np.rint(log_tempo / TEMPO_BIN).astype(np.int64)
     place_step = PLACE_BIN_SHARE * len(query) * np.exp(tempo_bin * TEMPO_BIN)
     place_bin = np.rint(centre / place_step).astype(np.int64)
-    keys = (hits.item << 32) + (place_bin << 8) + tempo_bin
-    _, first_hits, group = np.unique(keys, return_index=True, return_inverse=True)
+    keys = (near.item << 32) + (place_bin << 8) + tempo_bin
+    _, firsts, group = np.unique(keys, return_index=True, return_inverse=True)
     votes = np.bincount(group, vote)
     best = np.argsort(-votes, kind="stable")[: min(count, np.count_nonzero(votes))]
     return Candidates(
-        item=hits.item[first_hits[best]],
+        item=near.item[firsts[best]],
         centre=np.bincount(group, vote * centre)[best] / votes[best],
         tempo_ratio=np.exp(np.bincount(group, vote * log_tempo)[best] / votes[best]),
         votes=votes[best].astype(float),

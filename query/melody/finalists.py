@@ -34,13 +34,13 @@ def choose_finalists(
     passages = index.frames_at(candidates.item, even_places(candidates, len(query)))
     keys, rigid_cost = fit_rigidly(query, passages)
     item_votes = np.bincount(candidates.item, candidates.votes).astype(float)[candidates.item]
-    order = _by_promise(RIGID_WEIGHTS, candidates, rigid_cost, item_votes)
+    order = _ranked(RIGID_WEIGHTS, candidates, rigid_cost, item_votes)
     kept = np.union1d(
         order[: WARPED_PER_FINALIST * count], _first_of_each_item(candidates, order)[:count]
     )
     rough = align(index, query, candidates[kept], keys[kept], LOOSE)
     candidates = refit(candidates[kept], rough.places)
-    order = _by_promise(WARPED_WEIGHTS, candidates, rough.cost, item_votes[kept])
+    order = _ranked(WARPED_WEIGHTS, candidates, rough.cost, item_votes[kept])
     kept = _first_of_each_item(candidates, order)[:count]
 
     # A second alignment starts from the place, tempo and key that the first has found.
@@ -51,7 +51,7 @@ def choose_finalists(
     return Finalists(refit(candidates, loose.places), loose.places, frames, loose.cost, strict.cost)
 
 
-def _by_promise(
+def _ranked(
     weights: Mapping[str, float],
     candidates: Candidates,
     cost: NDArray[np.float32],
@@ -64,8 +64,8 @@ def _by_promise(
         "votes": np.log(candidates.votes + least),
         "item votes": np.log(item_votes + least),
     }
-    promise = np.sum([weight * evidence[name] for name, weight in weights.items()], axis=0)
-    return np.argsort(-promise, kind="stable")
+    score = np.sum([weight * evidence[name] for name, weight in weights.items()], axis=0)
+    return np.argsort(-score, kind="stable")
 
 
 def log_cost(cost: NDArray[np.float32]) -> NDArray[np.float32]:

@@ -11,16 +11,16 @@ from numpy.typing import NDArray
 
 from indexer.melody.contour import Contour, semitones_of
 from query.melody.alignment import fit_rigidly, frame_weights
-from query.melody.scorers import USUAL_FRAMES, Opinions
+from query.melody.scorers import USUAL_FRAMES, Scores
 
 Floats = NDArray[np.floating]
 FUSION_FILE = Path(__file__).with_name("fusion.json")
 USUAL_ARCHIVE_FRAMES = 1_000_000  # about 2,000 tunes
 LONG_ITEM_FRAMES = 7500  # Past ten minutes, an item pays for its many chances to match.
 LEAST_TUNEFUL_COST = 0.5  # mean semitones from the commonest pitch
-MONOTONY_DOUBT = 12.0  # in log odds
+MONOTONY_PENALTY = 12.0  # in log odds
 RIVALS = 5
-TWIN_COHERENCE = 0.985  # Two passages within a third of a semitone are one tune, not rivals.
+DUPLICATE_COHERENCE = 0.985  # Two passages within a third of a semitone are one tune, not rivals.
 
 
 @dataclass(frozen=True)
@@ -28,26 +28,26 @@ class Fusion:
     """Fitted by `training.melody.fusion`."""
 
     weights: Mapping[str, float]  # of each scorer's evidence
-    chance_range: tuple[float, float]  # of strengths that a wrong tune may reach
-    calibration: Mapping[str, float]  # the weight of each of `circumstances`
+    chance_range: tuple[float, float]  # of fused scores that a wrong tune may reach
+    calibration: Mapping[str, float]  # the weight of each of `predictors`
 
-    def strengths(self, opinions: Opinions, item_frames: NDArray[np.int64]) -> Floats:
-        """Finalists of one query compare by these as by log likelihoods."""
+    def fuse(self, scores: Scores, item_frames: NDArray[np.int64]) -> Floats:
+        """Fused scores. Finalists of one query compare by these as by log likelihoods."""
         handicap = np.log(item_frames / LONG_ITEM_FRAMES).clip(min=0)
-        weighted = [weight * opinions.evidence[name] for name, weight in self.weights.items()]
+        weighted = [weight * scores.evidence[name] for name, weight in self.weights.items()]
         return np.sum(weighted, axis=0) - handicap
 
-    def log_odds(self, opinions: Opinions, strengths: Floats, archive_frames: int) -> Floats:
-        """For each finalist, of its being the query's tune; never out of the strengths' order."""
-        known = self.circumstances(opinions, strengths, twins_of(opinions), archive_frames)
+    def log_odds(self, scores: Scores, fused: Floats, archive_frames: int) -> Floats:
+        """For each finalist, of its being the query's tune; in the fused scores' order."""
+        known = self.predictors(scores, fused, near_duplicates(scores), archive_frames)
         odds = np.sum([weight * known[name] for name, weight in self.calibration.items()], axis=0)
-        odds -= MONOTONY_DOUBT * _monotony(opinions.query)
-        order = np.argsort(-strengths, kind="stable")
+        odds -= MONOTONY_PENALTY * _monotony(scores.query)
+        order = np.argsort(-fused, kind="stable")
         odds[order] = np.minimum.accumulate(odds[order])
         return odds
 
-    def circumstances(
-        self, opinions: Opinions, strengths: Floats, twins: NDArray[np.bool_], archive_frames: int
+    def predictors(
+        self, scores: Scores, fused: Floats, duplicates: NDArray[np.bool_], archive_frames: int
     ) -> dict[str, Floats]:
         """What a finalist's chances depend on.
 
@@ -55,17 +55,17 @@ class Fusion:
         archive holds many times is found as surely as one that it holds once.
         """
         lowest, highest = self.chance_range
-        others = np.where(twins, lowest, strengths.clip(lowest, highest))
+        others = np.where(duplicates, lowest, fused.clip(lowest, highest))
         others = np.pad(others, ((0, 0), (RIVALS, 0)), constant_values=lowest)
         rivals = np.sort(others, axis=1)[:, -RIVALS:]
-        each = np.ones(len(strengths))
+        each = np.ones(len(fused))
         return {
             "bias": each,
-            "strength": strengths,
-            "strength within chance": strengths.clip(max=highest),
+            "score": fused,
+            "score within chance": fused.clip(max=highest),
             "rivals": rivals.mean(axis=1),
             "archive size": each * np.log(archive_frames / USUAL_ARCHIVE_FRAMES),
-            "query length": each * np.log(len(opinions.query) / USUAL_FRAMES),
+            "query length": each * np.log(len(scores.query) / USUAL_FRAMES),
         }
 
 
@@ -75,12 +75,12 @@ def _monotony(query: Contour) -> float:
     return max(1 - float(cost) / LEAST_TUNEFUL_COST, 0)
 
 
-def twins_of(opinions: Opinions) -> NDArray[np.bool_]:
-    """Which pairs of finalists are the same passage in some key; each is its own twin."""
-    angles = semitones_of(opinions.finalists.frames) * np.float32(np.pi / 6)
+def near_duplicates(scores: Scores) -> NDArray[np.bool_]:
+    """Which pairs of finalists are the same passage in some key; the diagonal is true."""
+    angles = semitones_of(scores.finalists.frames) * np.float32(np.pi / 6)
     points = np.cos(angles) + 1j * np.sin(angles)
-    weights = frame_weights(opinions.query) / len(opinions.query)
-    return np.abs((points * weights) @ points.conj().T) > TWIN_COHERENCE
+    weights = frame_weights(scores.query) / len(scores.query)
+    return np.abs((points * weights) @ points.conj().T) > DUPLICATE_COHERENCE
 
 
 @cache

@@ -9,36 +9,21 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from indexer.arrays import read_weights
 from indexer.melody.contour import HOPS_PER_FRAME, Contour, semitones_of
 from indexer.melody.index import MelodyIndex
+from indexer.network import load_network
 from query.melody.alignment import fit_rigidly, frame_weights
 from query.melody.finalists import Finalists
 
 Floats = NDArray[np.float32]
-JUDGE_FILE = Path(__file__).with_name("judge.npz")
+JUDGE_FILE = Path(__file__).with_name("judge.onnx")
 CHANNELS = 21
-DILATIONS = (1, 2, 4)  # on steps of two frames, so that a step hears 1.2 s either side
-CONTEXT_BEFORE_LAYER = 1  # From here on, each step also knows the whole alignment's mean.
 KEY_REACH_FRAMES = 10
-EVIDENCE_STEPS = 32  # The sum over steps is divided by this, to keep it near 1.
 
 
 def judge(index: MelodyIndex, query: Contour, finalists: Finalists) -> Floats:
     """The log odds of each finalist, as they would be in an archive of about 2,000 tunes."""
-    weights = read_weights(JUDGE_FILE)
-    inputs = describe(index, query, finalists)
-    count = len(inputs)
-    steps = inputs[:, : len(query) // 2 * 2].reshape(count, -1, 2 * CHANNELS)
-    hidden = _convolve(steps, weights["first"], weights["first_bias"], 1)
-    for number, dilation in enumerate(DILATIONS):
-        if number == CONTEXT_BEFORE_LAYER:
-            hidden += hidden.mean(axis=1, keepdims=True) @ weights["context"]
-        hidden += _convolve(hidden, weights[f"layer{number}"], weights[f"bias{number}"], dilation)
-    mean, length = hidden.mean(axis=1), np.float32(hidden.shape[1] / EVIDENCE_STEPS)
-    summary = np.maximum(mean @ weights["summary"] + weights["summary_bias"], 0)
-    evidence, offset = (summary @ weights["verdict"] + weights["verdict_bias"]).T
-    return length * evidence + offset
+    return load_network(JUDGE_FILE)(describe(index, query, finalists)[:, : len(query) // 2 * 2])
 
 
 def describe(index: MelodyIndex, query: Contour, finalists: Finalists) -> Floats:
@@ -101,13 +86,3 @@ def _from_local_mean(semitones: Floats, nearby: Floats) -> Floats:
     angles = semitones * np.float32(np.pi / 6)
     away = semitones - np.arctan2(np.sin(angles) @ nearby, np.cos(angles) @ nearby) * (6 / np.pi)
     return away - 12 * np.rint(away / 12)
-
-
-def _convolve(steps: Floats, weight: Floats, bias: Floats, dilation: int) -> Floats:
-    """A convolution over three steps, rectified; weight: (3, inputs, outputs)."""
-    flat = steps.reshape(-1, steps.shape[2])
-    before, here, after = ((flat @ tap).reshape(*steps.shape[:2], -1) for tap in weight)
-    here[:, dilation:] += before[:, :-dilation]
-    here[:, :-dilation] += after[:, dilation:]
-    here += bias
-    return np.maximum(here, 0, out=here)

@@ -13,6 +13,14 @@ KEY_REACH = np.float32(1.0)  # Differences this near the likeliest key refine it
 RIGID_LIMIT = np.float32(2.5)
 KEY_PULL_LIMIT = np.float32(1.5)  # One wrong note must not drag the key along.
 SETTLING_FRAMES = np.float32(4)
+# In semitones of error for one frame; chosen on the tuning singers.
+STAY_COST, SKIP_COST, SKIP_IN_REST_COST = np.float32(0.35), np.float32(0.48), np.float32(0.17)
+
+# A kernel takes only arrays, so these name the slots...
+ERROR_LIMIT, SOFTNESS, KEY_DRIFT, KEY_SETTLING = range(4)  # ...of a tolerance,
+QUERY_PITCH, WEIGHT, ONSET_COST = range(3)  # of a query's frame,
+STORED_PITCH, SKIPPING, NO_ONSET_NEAR, LEAST_ERROR = range(4)  # of a passage's frame,
+COST, KEY = range(2)  # and of a path's state.
 
 
 @kernel
@@ -56,21 +64,20 @@ def lay_out(
     onset: NDArray[np.uint8],
     places: Places,
     lengths: Places,
-    costs: Floats,
+    tolerance: Floats,
     rows: Floats,
 ) -> None:
-    """Turn frames of shape (lanes, places) into the passages of `accumulate`: (4, places, lanes).
-
-    costs: of skipping a sounding frame, of skipping a rest, and of a frame beyond the item's ends.
-    """
+    """Turn frames, (lanes, places), into the passages of `accumulate`: (4, places, lanes)."""
     last = places.shape[1] - 1
     for at in range(last + 1):
         before, after = max(at - 1, 0), min(at + 1, last)
         for lane in range(len(places)):
-            rows[0, at, lane] = cents[lane, at] * np.float32(0.01)
-            rows[1, at, lane] = costs[0] if voiced_hops[lane, at] else costs[1]
-            rows[2, at, lane] = (onset[lane, before] | onset[lane, at] | onset[lane, after]) == 0
-            rows[3, at, lane] = 0 if -1 <= places[lane, at] <= lengths[lane] else costs[2]
+            near = onset[lane, before] | onset[lane, at] | onset[lane, after]
+            is_inside = -1 <= places[lane, at] <= lengths[lane]
+            rows[STORED_PITCH, at, lane] = cents[lane, at] * np.float32(0.01)
+            rows[SKIPPING, at, lane] = SKIP_COST if voiced_hops[lane, at] else SKIP_IN_REST_COST
+            rows[NO_ONSET_NEAR, at, lane] = near == 0
+            rows[LEAST_ERROR, at, lane] = 0 if is_inside else tolerance[ERROR_LIMIT]
 
 
 @kernel
@@ -79,31 +86,38 @@ def accumulate(
 ) -> None:
     """Banded dynamic time warping in which every path carries its own estimate of the key.
 
+    For the query's frame i and the passage's frame j, with `from` the cheapest of the three:
+        cost[i, j] = min(cost[i-1, j-1], cost[i-1, j-2] + skipping[j], cost[i-1, j] + STAY_COST)
+                     + weight[i] * size**2 / (size + softness) + onset_cost[i] * no_onset_near[j]
+        key[i, j] = key[from] + rate[i] * clip(error, -KEY_PULL_LIMIT, KEY_PULL_LIMIT)
+        error = query[i] - passage[j] - key[from], in the nearest octave
+        size = clip(|error|, least_error[j], error_limit)
+
     A row of the band depends only on the row before, and candidates lie side by side in it, so
     each row is one flat loop that the processor takes eight cells at a time.
-    query: (frames, 3) of pitch, weight and cost of an unanswered onset.
-    passages: (4, (frames + band - 1) * lanes) of pitch, cost of skipping, 1 far from any onset,
-        least error.
-    tolerance: error limit, softness, rate of key drift, extra rate at the start, cost of staying.
-    state: (2, 2, (band + 2) * lanes), for even and odd frames, of cost and key; on entry the
-        starting keys, and a border of prohibitive cost.
+    query: (frames, slots). passages: (slots, (frames + band - 1) * lanes).
+    state: (2, slots, (band + 2) * lanes), for even and odd frames; on entry the starting keys,
+        and a border of prohibitive cost.
     steps: (frames, band * lanes), written: -1 skipped a frame, 0 kept pace, 1 stayed.
     """
-    limit, softness, drift, settling = tolerance[0], tolerance[1], tolerance[2], tolerance[3]
-    stay, lanes = tolerance[4], (state.shape[2] - steps.shape[1]) // 2
+    limit, softness = tolerance[ERROR_LIMIT], tolerance[SOFTNESS]
+    drift, settling = tolerance[KEY_DRIFT], tolerance[KEY_SETTLING]
+    lanes = (state.shape[2] - steps.shape[1]) // 2
     for frame in range(len(query)):
-        pitch, weight, onset = query[frame, 0], query[frame, 1], query[frame, 2]
+        pitch, weight = query[frame, QUERY_PITCH], query[frame, WEIGHT]
+        onset = query[frame, ONSET_COST]
         rate = weight * (drift + settling / (np.float32(frame) + SETTLING_FRAMES))
         before, after, first = state[frame % 2], state[1 - frame % 2], frame * lanes
-        cost_behind, cost_level, cost_ahead = before[0], before[0][lanes:], before[0][2 * lanes :]
-        key_behind, key_level, key_ahead = before[1], before[1][lanes:], before[1][2 * lanes :]
-        costs, keys, moves = after[0][lanes:], after[1][lanes:], steps[frame]
-        stored, skip = passages[0][first:], passages[1][first:]
-        held, least = passages[2][first:], passages[3][first:]
+        cost_behind, key_behind = before[COST], before[KEY]
+        cost_level, key_level = cost_behind[lanes:], key_behind[lanes:]
+        cost_ahead, key_ahead = cost_level[lanes:], key_level[lanes:]
+        costs, keys, moves = after[COST][lanes:], after[KEY][lanes:], steps[frame]
+        stored, skip = passages[STORED_PITCH][first:], passages[SKIPPING][first:]
+        held, least = passages[NO_ONSET_NEAR][first:], passages[LEAST_ERROR][first:]
         for cell in range(len(moves)):
             cost, key, move = cost_level[cell], key_level[cell], np.int32(0)
             skipped, skipped_key = cost_behind[cell] + skip[cell], key_behind[cell]
-            stayed, stayed_key = cost_ahead[cell] + stay, key_ahead[cell]
+            stayed, stayed_key = cost_ahead[cell] + STAY_COST, key_ahead[cell]
             if skipped < cost:
                 cost, key, move = skipped, skipped_key, np.int32(-1)
             if stayed < cost:

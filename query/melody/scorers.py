@@ -1,4 +1,4 @@
-"""Every scorer's opinion of the finalists for one passage of a query."""
+"""Every scorer's scores of the finalists for one passage of a query."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -19,21 +19,23 @@ USUAL_FRAMES = 100
 
 
 @dataclass(frozen=True)
-class Opinions:
+class Scores:
+    """By the scorer's name, each of shape (finalists,)."""
+
     query: Contour
     finalists: Finalists
     shown: Mapping[str, NDArray[np.float32]]  # from 0 to 1, for people
     evidence: Mapping[str, NDArray[np.float32]]  # for the fusion; more is better
 
 
-def gather_opinions(
+def retrieve_and_score(
     index: MelodyIndex, query: Contour, wanted: NDArray[np.bool_], count: int
-) -> Opinions:
+) -> Scores:
     candidates = candidates_for(index, query, wanted, count)
     return score_finalists(index, query, choose_finalists(index, query, candidates, count))
 
 
-def score_finalists(index: MelodyIndex, query: Contour, finalists: Finalists) -> Opinions:
+def score_finalists(index: MelodyIndex, query: Contour, finalists: Finalists) -> Scores:
     candidates = finalists.candidates
     rhythm, pitch = match_linearly(index, query, candidates.item, finalists.places)
     area = even_places(candidates, len(query) + 2 * margin_frames(len(query)))
@@ -52,4 +54,4 @@ def score_finalists(index: MelodyIndex, query: Contour, finalists: Finalists) ->
     }
     evidence = {name: mean * (len(query) / USUAL_FRAMES) ** 0.5 for name, mean in means.items()}
     evidence["judge"] = judge(index, query, finalists)
-    return Opinions(query, finalists, {"rhythm": rhythm, "pitch": pitch, "motif": motif}, evidence)
+    return Scores(query, finalists, {"rhythm": rhythm, "pitch": pitch, "motif": motif}, evidence)

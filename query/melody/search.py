@@ -13,10 +13,10 @@ from indexer.melody.contour import Contour, contour_of
 from indexer.melody.index import MelodyIndex
 from indexer.pitch.track import PitchTrack
 from indexer.threads import one_thread
+from query.melody.expansion import expansions
 from query.melody.fusion import fitted_fusion
-from query.melody.guesses import guesses
-from query.melody.matches import MelodyAnswer, Sighting, describe_match
-from query.melody.scorers import gather_opinions
+from query.melody.matches import Hit, MelodyAnswer, describe_match
+from query.melody.scorers import retrieve_and_score
 
 SHORTEST_QUERY_S = 1.0
 LONGEST_WHOLE_FRAMES = 250  # 20 s; a longer query is searched as passages...
@@ -27,9 +27,9 @@ FOUND_CONFIDENCE = 0.5
 CORROBORATING_LOG_ODDS = -3.0  # Another passage adds to an item's case from here up...
 CORROBORATION = 0.5  # ...and by this share only, since passages often repeat each other.
 # A query that is not found at once is searched for harder, and as its singer may have meant it.
-FINALISTS_OF_A_SECOND_LOOK = (1e5, 1e6, 1e7), (64, 192, 384)  # by the archive's frames
-FINALISTS_OF_A_GUESS = 48
-GUESS_DOUBT = 2.0  # in log odds: a guess that matches says less than the query itself would
+FINALISTS_OF_A_SECOND_PASS = (1e5, 1e6, 1e7), (64, 192, 384)  # by the archive's frames
+FINALISTS_OF_AN_EXPANSION = 48
+EXPANSION_PENALTY = 2.0  # in log odds: an expansion that matches says less than the query itself
 
 
 @one_thread()
@@ -41,6 +41,17 @@ def search_melody(
     only: Collection[str] | None = None,
     exclude: Collection[str] = (),
 ) -> MelodyAnswer:
+    """Query by humming: the items that hold the track's tune, anywhere, in any key and tempo.
+
+    Windows of the query retrieve candidates from FAISS, and banded dynamic time warping narrows
+    them to finalists. These are ranked by a fusion of the warping costs, linear alignment matching
+    (Xiang, *Music Search Engine*, 2008), COSFIRE and a network; docs/search.md has each step.
+
+    track: Hz for each hop of 16 ms, 0 where unvoiced. Under 1 s of melody is a `FonesError`.
+    only, exclude: ids of the items to search, and to leave out.
+    Returns up to `top` matches, the likeliest first. `confidence` is the probability that the item
+    holds the tune, and `found` says whether the first reaches `FOUND_CONFIDENCE`.
+    """
     if track.voiced_s < SHORTEST_QUERY_S:
         raise FonesError(
             f"too little melody to search with: {track.voiced_s:.1f} s was heard, "
@@ -50,48 +61,51 @@ def search_melody(
     if not wanted.any():
         return MelodyAnswer(False, ())
     query = contour_of(track)
-    look = partial(_look, index, wanted, top)
+    search = partial(_search_passage, index, wanted, top)
     if len(query) > LONGEST_WHOLE_FRAMES:
         passages = _passages(query)
-        sightings = _by_item(look(query, each, FINALISTS_OF_A_PASSAGE) for each in passages)
-        odds = {item: _corroborated(seen, len(passages)) for item, seen in sightings.items()}
+        hits = _by_item(search(query, each, FINALISTS_OF_A_PASSAGE) for each in passages)
+        odds = {item: _corroborated(seen, len(passages)) for item, seen in hits.items()}
     else:
         whole = slice(0, len(query))
-        looks = [look(query, whole, FINALISTS)]
-        if max(each.log_odds for each in looks[0]) < 0:
-            finalists = np.interp(index.frame_counts[wanted].sum(), *FINALISTS_OF_A_SECOND_LOOK)
-            looks = [look(query, whole, int(finalists))]
-            looks += [look(*each, FINALISTS_OF_A_GUESS, GUESS_DOUBT) for each in guesses(query)]
-        sightings = _by_item(looks)
-        odds = {item: _in_any(seen) for item, seen in sightings.items()}
+        passes = [search(query, whole, FINALISTS)]
+        if max(each.log_odds for each in passes[0]) < 0:
+            finalists = np.interp(index.frame_counts[wanted].sum(), *FINALISTS_OF_A_SECOND_PASS)
+            passes = [search(query, whole, int(finalists))]
+            passes += [
+                search(*each, FINALISTS_OF_AN_EXPANSION, EXPANSION_PENALTY)
+                for each in expansions(query)
+            ]
+        hits = _by_item(passes)
+        odds = {item: _in_any(seen) for item, seen in hits.items()}
 
-    best = sorted(odds, key=lambda item: (-odds[item], -sightings[item][0].strength))[:top]
-    matches = tuple(describe_match(index, odds[item], sightings[item]) for item in best)
+    best = sorted(odds, key=lambda item: (-odds[item], -hits[item][0].fused_score))[:top]
+    matches = tuple(describe_match(index, odds[item], hits[item]) for item in best)
     return MelodyAnswer(matches[0].confidence >= FOUND_CONFIDENCE, matches)
 
 
-def _look(
+def _search_passage(
     index: MelodyIndex,
     wanted: NDArray[np.bool_],
     top: int,
     query: Contour,
     passage: slice,
     finalists: int,
-    doubt: float = 0.0,
-) -> list[Sighting]:
-    opinions = gather_opinions(index, query[passage], wanted, max(top, finalists))
-    items, fusion = opinions.finalists.candidates.item, fitted_fusion()
-    strengths = fusion.strengths(opinions, index.frame_counts[items])
-    log_odds = fusion.log_odds(opinions, strengths, index.frame_counts[wanted].sum()) - doubt
-    rows = zip(items.tolist(), log_odds.tolist(), strengths.tolist(), strict=True)
-    return [Sighting(*values, passage.start, opinions, row) for row, values in enumerate(rows)]
+    penalty: float = 0.0,
+) -> list[Hit]:
+    scores = retrieve_and_score(index, query[passage], wanted, max(top, finalists))
+    items, fusion = scores.finalists.candidates.item, fitted_fusion()
+    fused = fusion.fuse(scores, index.frame_counts[items])
+    log_odds = fusion.log_odds(scores, fused, index.frame_counts[wanted].sum()) - penalty
+    rows = zip(items.tolist(), log_odds.tolist(), fused.tolist(), strict=True)
+    return [Hit(*values, passage.start, scores, row) for row, values in enumerate(rows)]
 
 
-def _by_item(looks: Iterable[list[Sighting]]) -> dict[int, list[Sighting]]:
-    sightings = defaultdict(list)
-    for sighting in chain.from_iterable(looks):
-        sightings[sighting.item].append(sighting)
-    return sightings
+def _by_item(passes: Iterable[list[Hit]]) -> dict[int, list[Hit]]:
+    hits = defaultdict(list)
+    for hit in chain.from_iterable(passes):
+        hits[hit.item].append(hit)
+    return hits
 
 
 def _passages(query: Contour) -> list[slice]:
@@ -102,11 +116,11 @@ def _passages(query: Contour) -> list[slice]:
     return [slice(first, first + PASSAGE_FRAMES) for first in firsts]
 
 
-def _in_any(sightings: list[Sighting]) -> float:
-    return float(np.logaddexp.reduce([each.log_odds for each in sightings]))
+def _in_any(hits: list[Hit]) -> float:
+    return float(np.logaddexp.reduce([each.log_odds for each in hits]))
 
 
-def _corroborated(sightings: list[Sighting], passages: int) -> float:
-    best, *others = sorted((each.log_odds for each in sightings), reverse=True)
+def _corroborated(hits: list[Hit], passages: int) -> float:
+    best, *others = sorted((each.log_odds for each in hits), reverse=True)
     support = sum(max(each - CORROBORATING_LOG_ODDS, 0) for each in others)
     return best + CORROBORATION * support - float(np.log(passages))

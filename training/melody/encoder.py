@@ -10,8 +10,9 @@ import torch
 from numpy.typing import NDArray
 
 from indexer.melody.contour import semitones_of
-from indexer.melody.encoder import DIMENSIONS, ENCODER_FILE
+from indexer.melody.encoder import CENTROIDS_FILE, DIMENSIONS, ENCODER_FILE
 from indexer.melody.windows import WINDOW_FRAMES, WINDOW_POINTS, cut_windows
+from training.export import export
 from training.melody.pairs import Pair, real_pairs, sung_pair
 from training.melody.sources import excerpts, load_sources
 
@@ -26,6 +27,10 @@ CELLS = 4096
 
 
 class Encoder(torch.nn.Module):
+    """A change of key turns a window about the circle, which leaves the magnitude of a complex
+    filter's output as it was. So the vectors are exactly the same in every key and octave.
+    """
+
     def __init__(self) -> None:
         super().__init__()
         self.complex_filters = torch.nn.Parameter(0.05 * torch.randn(2, WINDOW_POINTS, FILTERS))
@@ -33,27 +38,13 @@ class Encoder(torch.nn.Module):
         self.hidden = torch.nn.Linear(FILTERS, HIDDEN)
         self.output = torch.nn.Linear(HIDDEN, DIMENSIONS)
 
-    def filters(self) -> torch.Tensor:
-        """The complex product as a real one: (2 * WINDOW_POINTS, 2, FILTERS)."""
-        real, imaginary = self.complex_filters
-        rows = torch.stack([real, imaginary], 1), torch.stack([-imaginary, real], 1)
-        return torch.stack(rows, 1).flatten(0, 1)
-
     def forward(self, windows: torch.Tensor) -> torch.Tensor:
-        real, imaginary = (windows @ part for part in self.filters().unbind(1))
-        magnitudes = (real.square() + imaginary.square() + 1e-6).sqrt()
+        cosines, sines = self.complex_filters.unbind()
+        real = windows @ torch.stack([cosines, -sines], 1).flatten(0, 1)
+        imaginary = windows @ torch.stack([sines, cosines], 1).flatten(0, 1)
+        magnitudes = (real * real + imaginary * imaginary + 1e-12).sqrt()
         hidden = self.hidden(self.norm(magnitudes)).relu()
         return torch.nn.functional.normalize(self.output(hidden))
-
-    def arrays(self) -> dict[str, torch.Tensor]:
-        hidden = self.hidden.weight / (self.norm.running_var + self.norm.eps).sqrt()
-        return {
-            "filters": self.filters().mT.flatten(1),
-            "hidden": hidden.T,
-            "hidden_bias": self.hidden.bias - hidden @ self.norm.running_mean,
-            "output": self.output.weight.T,
-            "output_bias": self.output.bias,
-        }
 
 
 def window_pairs(pair: Pair, rng: np.random.Generator) -> NDArray[np.float16]:
@@ -91,9 +82,8 @@ def train(windows: NDArray[np.float16], rng: np.random.Generator, steps: int = S
     sample = windows[rng.integers(len(windows), size=50 * CELLS), 0]
     cells = faiss.Kmeans(DIMENSIONS, CELLS, niter=8, spherical=True, seed=0)
     cells.train(network(torch.from_numpy(sample).float()).numpy())
-    arrays = {name: each.numpy() for name, each in network.arrays().items()}
-    arrays["centroids"] = cells.centroids
-    np.savez(ENCODER_FILE, **{name: each.astype(np.float16) for name, each in arrays.items()})
+    ENCODER_FILE.write_bytes(export(network, (1, 2 * WINDOW_POINTS)))
+    np.save(CENTROIDS_FILE, cells.centroids.astype(np.float16))
 
 
 def main(data: Path) -> None:

@@ -21,8 +21,8 @@ from benchmarks import melody_sets
 from benchmarks.archives import FILLER, archive_of, names_of
 from benchmarks.melody_sets import Query
 from indexer.melody.contour import contour_of
-from query.melody.fusion import FUSION_FILE, Fusion, twins_of
-from query.melody.scorers import Opinions, gather_opinions
+from query.melody.fusion import FUSION_FILE, Fusion, near_duplicates
+from query.melody.scorers import Scores, retrieve_and_score
 from query.melody.search import FINALISTS, LONGEST_WHOLE_FRAMES
 
 SMALL_ARCHIVES = (10, 50)
@@ -35,7 +35,7 @@ RIDGE = 0.001
 
 @dataclass(frozen=True)
 class Trial:
-    opinions: Opinions
+    scores: Scores
     right: NDArray[np.bool_]
     item_frames: NDArray[np.int64]
     archive_frames: int
@@ -62,15 +62,15 @@ def trials_of(
             wanted[right] = index.select()[right]
         if query.itself:
             wanted[numbers[query.itself]] = False
-        opinions = gather_opinions(index, contour, wanted, FINALISTS)
-        items, archive_frames = opinions.finalists.candidates.item, index.frame_counts[wanted].sum()
-        yield Trial(opinions, np.isin(items, right), index.frame_counts[items], archive_frames)
+        scores = retrieve_and_score(index, contour, wanted, FINALISTS)
+        items, archive_frames = scores.finalists.candidates.item, index.frame_counts[wanted].sum()
+        yield Trial(scores, np.isin(items, right), index.frame_counts[items], archive_frames)
 
 
 def fit_weights(trials: Iterable[Trial], scorers: Collection[str]) -> dict[str, float]:
     """The weights, none negative, under which right finalists are likeliest."""
     usable = [each for each in trials if each.right.any() and len(each.right) == FINALISTS]
-    evidence = np.array([[each.opinions.evidence[name] for name in scorers] for each in usable])
+    evidence = np.array([[each.scores.evidence[name] for name in scorers] for each in usable])
     right = np.array([each.right for each in usable])
 
     def loss(weights: NDArray[np.float64]) -> tuple[float, NDArray[np.float64]]:
@@ -90,20 +90,20 @@ def calibrate(trials: Sequence[Trial], weights: Mapping[str, float]) -> Fusion:
     fusion = Fusion(weights, (0, 0), {})
     cases = []
     for trial in trials:
-        strengths = fusion.strengths(trial.opinions, trial.item_frames)
-        twins = twins_of(trial.opinions)
+        fused = fusion.fuse(trial.scores, trial.item_frames)
+        duplicates = near_duplicates(trial.scores)
         cases += [
-            (trial, strengths[rows], twins[np.ix_(rows, rows)], trial.right[rows])
-            for rows in (np.arange(len(strengths)), np.flatnonzero(~trial.right))
+            (trial, fused[rows], duplicates[np.ix_(rows, rows)], trial.right[rows])
+            for rows in (np.arange(len(fused)), np.flatnonzero(~trial.right))
         ]
-    best_wrong = [strengths.max() for _, strengths, _, _ in cases[1::2]]
+    best_wrong = [fused.max() for _, fused, _, _ in cases[1::2]]
     lowest, highest = np.quantile(best_wrong, CHANCE_QUANTILES).round(2).tolist()
     fusion = replace(fusion, chance_range=(lowest, highest))
 
     inputs, truths = [], []
-    for trial, strengths, twins, right in cases:
-        known = fusion.circumstances(trial.opinions, strengths, twins, trial.archive_frames)
-        shown = np.argsort(-strengths)[:CALIBRATED_RANKS]
+    for trial, fused, duplicates, right in cases:
+        known = fusion.predictors(trial.scores, fused, duplicates, trial.archive_frames)
+        shown = np.argsort(-fused)[:CALIBRATED_RANKS]
         inputs.append(np.stack(list(known.values()), axis=1)[shown])
         truths.append(right[shown])
     model = LogisticRegression(C=100, fit_intercept=False, solver="newton-cholesky")
@@ -134,7 +134,7 @@ def tuning_trials(data: Path) -> tuple[list[Trial], list[Trial]]:
 
 def main(data: Path) -> None:
     usual, other_sizes = tuning_trials(data)
-    weights = fit_weights(usual, list(usual[0].opinions.evidence))
+    weights = fit_weights(usual, list(usual[0].scores.evidence))
     FUSION_FILE.write_text(
         json.dumps(asdict(calibrate(usual + other_sizes, weights)), indent=2) + "\n"
     )

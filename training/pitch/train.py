@@ -9,6 +9,7 @@ import torch
 from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
 
 from indexer.pitch.spectrum import BANDS
+from training.export import export
 from training.pitch.mixtures import EXAMPLE_FRAMES, Mixer
 from training.pitch.muon import Muon
 from training.pitch.network import MelodyNetwork
@@ -18,18 +19,6 @@ MUON_RATE, ADAM_RATE = 0.006, 0.002
 WARM_UP_STEPS = 50
 AVERAGE_DECAY = 0.995  # What is written is a moving average of the weights.
 REPORT_STEPS = 500
-
-
-def export(network: torch.nn.Module, path: Path) -> None:
-    torch.onnx.export(
-        network,
-        (torch.zeros(1, 3, EXAMPLE_FRAMES, BANDS),),
-        path,
-        input_names=["features"],
-        output_names=["scores"],
-        dynamic_axes={"features": {2: "frames"}, "scores": {1: "frames"}},
-        dynamo=False,
-    )
 
 
 def train(network: MelodyNetwork, mixer: Mixer, steps: int, model: Path) -> None:
@@ -60,7 +49,7 @@ def train(network: MelodyNetwork, mixer: Mixer, steps: int, model: Path) -> None
         losses.append(loss.item())
         if step % REPORT_STEPS == 0 or step == steps:
             print(f"step {step}: loss {np.mean(losses[-REPORT_STEPS:]):.3f}", flush=True)
-            export(average.module, model)
+            model.write_bytes(export(average.module, (1, 3, EXAMPLE_FRAMES, BANDS), varying=(2,)))
 
 
 def main() -> None:

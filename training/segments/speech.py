@@ -11,6 +11,7 @@ import numpy as np
 import soundfile
 import soxr
 
+from indexer.network import Network
 from indexer.pitch.track import SAMPLE_RATE_HZ
 from training.pitch.clip import Array, Random, unit_level
 
@@ -42,15 +43,12 @@ def _with_pause(rng: Random, samples: Array, rate_hz: int) -> Array:
 
 def piper(rng: Random, voices: Path) -> Iterator[Array]:
     """One long talk by each voice, whose files are anywhere under `voices`."""
-    import onnxruntime
     from piper import PiperVoice, SynthesisConfig
 
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = 1
     for name, count in PIPER_SENTENCES.items():
         model = next(voices.rglob(f"{name}.onnx"))
         voice = PiperVoice.load(model)
-        voice.session = onnxruntime.InferenceSession(model, options)
+        voice.session = Network(model.read_bytes()).session
         sentences = []
         for _ in range(count):
             voice.config.espeak_voice, text = _sentence(rng)

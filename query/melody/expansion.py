@@ -1,4 +1,4 @@
-"""What a singer may have meant, for a query that matches nothing as it stands."""
+"""Query expansion: what a singer may have meant, for a query that matches nothing as it stands."""
 
 from collections.abc import Iterator
 
@@ -11,7 +11,7 @@ INTERVAL_SCALES = (0.78, 1.3)
 CENTRE_REACH_FRAMES = 60
 
 
-def guesses(query: Contour) -> Iterator[tuple[Contour, slice]]:
+def expansions(query: Contour) -> Iterator[tuple[Contour, slice]]:
     """Each is a version of the query, and the passage of it to search with."""
     frames = int(PART_SHARE * len(query))
     if frames >= SHORTEST_PART_FRAMES:  # A bar was skipped, or an interlude differs.

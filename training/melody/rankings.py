@@ -23,20 +23,20 @@ FRAME_COUNTS = np.array(
     [24, 44, 60, 76, 92, 100, 124, 152, 188, 240]
 )  # Equal lengths batch together.
 FINALISTS = 40
-NEAREST, KEPT = 7, 12  # finalists of a contest; the rest of those kept stand for all the others
+NEAREST, KEPT = 7, 12  # finalists of a ranking; the rest of those kept stand for all the others
 PHRASE_START_SHARE = 0.6
 
 
 @dataclass(frozen=True)
-class Contest:
+class Ranking:
     inputs: NDArray[np.float16]  # (KEPT, frames, channels)
     right: NDArray[np.bool_]
     log_weight: NDArray[np.float32]  # of how many finalists each stands for
 
 
-def contests(
+def rankings(
     sources: Sources, folder: Path, count: int, rng: np.random.Generator
-) -> Iterator[Contest]:
+) -> Iterator[Ranking]:
     """Simulated hums of tunes, scores and recordings, and real performances of each other."""
     tracks = sources.scores | sources.recordings
     performed = {name: others for name, others in sources.same_work.items() if others}
@@ -70,7 +70,7 @@ def contests(
             if len(query) >= FRAME_COUNTS[0]:
                 query = query[: FRAME_COUNTS[len(query) >= FRAME_COUNTS][-1]]
                 wanted = index.select(exclude={name} - set(answers[name]))
-                yield _hold(index, query, wanted, answers[name], rng)
+                yield _rank(index, query, wanted, answers[name], rng)
 
 
 def _index(folder: Path, tracks: Mapping[str, PitchTrack]) -> MelodyIndex:
@@ -100,13 +100,13 @@ def _hummed(contour: Contour, frames: int, rng: np.random.Generator) -> Contour:
     ]
 
 
-def _hold(
+def _rank(
     index: MelodyIndex,
     query: Contour,
     wanted: NDArray[np.bool_],
     answers: list[str],
     rng: np.random.Generator,
-) -> Contest:
+) -> Ranking:
     candidates = candidates_for(index, query, wanted, FINALISTS)
     finalists = choose_finalists(index, query, candidates, FINALISTS)
     right = np.isin(index.item_ids[finalists.candidates.item], answers)
@@ -114,6 +114,6 @@ def _hold(
     kept = np.argsort(rng.random(len(right)) - certain - right)[:KEPT]
     stands_for = int((~certain).sum()) / max(int((~certain[kept]).sum()), 1)
     log_weight = np.where(certain[kept], 0, np.log(max(stands_for, 1))).astype(np.float32)
-    return Contest(
+    return Ranking(
         describe(index, query, finalists)[kept].astype(np.float16), right[kept], log_weight
     )
