@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -67,11 +68,10 @@ def mean_recall(answers: Sequence[Answer], names: Sequence[str], *, family: bool
 def answer_all(recipe: Recipe, method: str, fit: int) -> Iterator[Answer]:
     """Fit a method without what the fit hides, and try it on that."""
     if method == Method.DEFAULT:
-        network = recipe.calibrated(fit)
-        weights = network.weights
+        weights: Any = recipe.calibrated(fit)
         for take, clip in recipe.recorded:
             if take.hidden_from >> fit & 1:
-                yield Answer(take.name, take.kind, presence(network, votes_of(network, clip)))
+                yield Answer(take.name, take.kind, presence(weights, votes_of(weights, clip)))
     else:
         weights = papers.fit(method, [x for x in recipe.examples if not x.hidden_from >> fit & 1])
         for each in recipe.examples:

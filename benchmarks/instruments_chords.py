@@ -1,7 +1,8 @@
 """Two notes at once, each from a source or a pitch that the recogniser has not heard."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,7 +11,6 @@ from indexer.arrays import softmax
 from indexer.instruments.extractors import LINES, TONES
 from indexer.instruments.hearing import hear, to_rows
 from indexer.instruments.names import Method
-from indexer.instruments.network import Network
 from indexer.instruments.papers import auditory, harmonics, missing_features
 from indexer.instruments.papers.methods import RECOGNISERS
 from indexer.instruments.papers.observations import STEP_SAMPLES
@@ -47,16 +47,16 @@ def chords(takes: Sequence[Take], names: Sequence[str], fit: int) -> Iterator[Ch
         yield Chord((first.name, second.name), cents_to_hz([first.cents, second.cents]), samples)
 
 
-def name_tone(method: str, weights: Mapping[str, Floats], chord: Chord) -> NDArray[np.floating]:
+def name_tone(method: str, weights: Any, chord: Chord) -> NDArray[np.floating]:
     """Scores for the first tone's instrument. Both pitches are given, as in Eggink and Brown."""
     samples = chord.samples
     if method == Method.DEFAULT:
-        network, power = Network(weights), frame_power(samples)
+        power = frame_power(samples)
         hz = np.stack([tune(power, np.full(len(power), each)) for each in chord.hz])
         lines = Lines(samples, power, hz)
-        rows = to_rows(hear(lines, pick_tones(lines)), network, len(samples) // TONES.hop_samples)
+        rows = to_rows(hear(lines, pick_tones(lines)), weights, len(samples) // TONES.hop_samples)
         rows[1::LINES] = 0
-        return presence(network, count_votes(network, rows))
+        return presence(weights, count_votes(weights, rows))
     steps = np.arange(len(samples) // STEP_SAMPLES)
     own_hz, other_hz = chord.hz[:, None].repeat(len(steps), axis=1)
     if method == Method.MISSING_FEATURES:

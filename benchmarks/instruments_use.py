@@ -16,7 +16,7 @@ from indexer.features.values import Frames, Summary
 from indexer.instruments.extractors import TONES
 from indexer.instruments.hearing import tone_rows
 from indexer.instruments.names import ANSWERS, VOICE
-from indexer.instruments.network import WEIGHTS, Network, perceptron, shipped_network
+from indexer.instruments.network import WEIGHTS, Networks, shipped_networks
 from indexer.instruments.presence import count_votes, presence
 from indexer.instruments.spectra import Floats
 from indexer.instruments.summary import LEAST_LABELLED, instruments, summarise
@@ -41,8 +41,8 @@ LABELLED_ITEMS = (3, 10)  # with the instrument; as many again are without it
 DRAWS = 8
 
 
-def _calibration(recipe: Recipe, networks: dict[int, Network]) -> Iterator[Figure]:
-    said = [perceptron(networks[x.fit].weights, "presence", x.evidence) for x in recipe.cases]
+def _calibration(recipe: Recipe, fits: dict[int, Networks]) -> Iterator[Figure]:
+    said = [fits[x.fit]["presence"](x.evidence) for x in recipe.cases]
     probability = sigmoid(np.concatenate(said)[:, 0])
     present = np.concatenate([case.present for case in recipe.cases])
     for low, high in ((0.1, 0.3), (0.3, 0.5), (0.5, 0.7), (0.7, 0.9), (0.9, 1)):
@@ -63,13 +63,13 @@ def _calibration(recipe: Recipe, networks: dict[int, Network]) -> Iterator[Figur
     yield Figure("labels, recall", float(labelled[present > 0].mean()))
 
 
-def _duets(recipe: Recipe, networks: dict[int, Network], names: Sequence[str]) -> Figure:
+def _duets(recipe: Recipe, fits: dict[int, Networks], names: Sequence[str]) -> Figure:
     found = []
-    for fit, network in networks.items():
+    for fit, networks in fits.items():
         for chord in chords(recipe.takes, names, fit):
             if len(set(chord.names)) == 2:
                 clip = listen(chord.samples, [Part(chord.names[0], 0, chord.samples)])
-                odds = dict(zip(ANSWERS, presence(network, votes_of(network, clip)), strict=True))
+                odds = dict(zip(ANSWERS, presence(networks, votes_of(networks, clip)), strict=True))
                 found += [name in sorted(names, key=odds.__getitem__)[-2:] for name in chord.names]
     return Figure("chords, no pitch given: among the first two of five", float(np.mean(found)))
 
@@ -77,9 +77,9 @@ def _duets(recipe: Recipe, networks: dict[int, Network], names: Sequence[str]) -
 def _learning(recipe: Recipe) -> Iterator[Figure]:
     """Teach an instrument from one group of sources, and look for it in the others."""
     without = fit_tones([clip for clip in recipe.clips if clip.names.isdisjoint(HELD_OUT)])
-    network = Network(without | calibrate(recipe.cases))
+    networks = {**without, **calibrate(recipe.cases)}
     staged = [clip for clip in recipe.staged if clip.hidden_from >> len(OTHER_SOURCE_FITS)]
-    summaries = [summarise(network, votes_of(network, clip)) for clip in staged]
+    summaries = [summarise(networks, votes_of(networks, clip)) for clip in staged]
     clips, features = zip(
         *(x for x in zip(staged, summaries, strict=True) if has_tones(x[1])), strict=True
     )
@@ -107,9 +107,9 @@ def _learning(recipe: Recipe) -> Iterator[Figure]:
 
 
 def held_out_figures(recipe: Recipe, names: Sequence[str]) -> Iterator[Figure]:
-    networks = {fit: recipe.calibrated(fit) for fit in OTHER_SOURCE_FITS}
-    yield from _calibration(recipe, networks)
-    yield _duets(recipe, networks, names)
+    fits = {fit: recipe.calibrated(fit) for fit in OTHER_SOURCE_FITS}
+    yield from _calibration(recipe, fits)
+    yield _duets(recipe, fits, names)
     yield from _learning(recipe)
 
 
@@ -122,11 +122,11 @@ def _voice_is_label(samples: Floats) -> bool:
 
 
 def _cost(path: Path) -> Iterator[Figure]:
-    samples, network = read_samples(path), shipped_network()
+    samples, networks = read_samples(path), shipped_networks()
     known, duration_s = {PITCH.name: track_pitch(samples)}, len(samples) / SAMPLE_RATE_HZ
     started_s = time.process_time()
     rows = extract_frames([samples], [PITCH, TONES], known)[TONES.name]
-    summary = summarise(network, count_votes(network, rows))
+    summary = summarise(networks, count_votes(networks, rows))
     spent_ms = 1000 * (time.process_time() - started_s)
     yield Figure("CPU for a second of sound", spent_ms / duration_s, 2.5, "lower", "ms")
     features: tuple[Frames, Summary] = (Frames(rows, 1), summary)

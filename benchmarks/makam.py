@@ -14,12 +14,13 @@ from benchmarks.harness import Figure, cache_folder, read_contours, read_labels,
 from indexer.features.codec import decode
 from indexer.features.pipeline import Job, Pipeline
 from indexer.features.values import Summary
+from indexer.network import Network, load_network
 from indexer.pitch.track import PitchTrack, hz_to_cents
 from indexer.sources.midi import read_midi
 from indexer.tonal import histograms, notes, views
 from indexer.tonal.histograms import around_zero
-from indexer.tonal.makam import Verdict, name_makam
-from indexer.tonal.network import MAKAMS, OTHER_MAKAM, Network, load_network
+from indexer.tonal.makam import MODEL, Verdict, name_makam
+from indexer.tonal.names import MAKAMS, OTHER_MAKAM
 from indexer.tonal.notes import line_of
 from training.tonal import sources
 from training.tonal.sources import FOLDS, Piece, fold_of, read_recordings, read_scores
@@ -72,7 +73,7 @@ def _fold_networks(recordings: list[Piece], scores: list[Piece]) -> list[Network
     code = sorted(Path(sources.__file__).parent.glob("*.py"))
     code += [Path(str(module.__file__)) for module in (histograms, notes, views)]
     key = hashlib.sha256(b"".join(path.read_bytes() for path in code)).hexdigest()[:12]
-    paths = [cache_folder() / f"makam-{key}-{fold}.npz" for fold in range(FOLDS)]
+    paths = [cache_folder() / f"makam-{key}-{fold}.onnx" for fold in range(FOLDS)]
     if not all(path.exists() for path in paths):
         from training.tonal.examples import make_examples
         from training.tonal.fitting import fit
@@ -80,7 +81,7 @@ def _fold_networks(recordings: list[Piece], scores: list[Piece]) -> list[Network
         examples = make_examples(recordings, scores, seed=0)
         for fold, path in enumerate(paths):
             held = {piece.work for piece in recordings + scores if fold_of(piece.work) == fold}
-            fit(examples, held_works=held).save(path)
+            path.write_bytes(fit(examples, held_works=held))
     return [load_network(path) for path in paths]
 
 
@@ -171,13 +172,15 @@ def _from_sound(data: Path) -> Iterator[Figure]:
         for r in rows
     ]
     yield from _figures("sound", pieces, [_heard(folder / row["audio"]) for row in rows])
-    tracked = [name_makam(line_of(piece.track), load_network()) for piece in pieces]
+    tracked = [name_makam(line_of(piece.track), load_network(MODEL)) for piece in pieces]
     yield Figure("their published tracks: makam", _right_makams(pieces, tracked).mean())
 
 
 def _foreign(data: Path) -> Iterator[Figure]:
     def judge(tracks: Sequence[PitchTrack]) -> list[Verdict]:
-        return [name_makam(line_of(track), load_network()) for track in tracks if track.voiced_s]
+        return [
+            name_makam(line_of(track), load_network(MODEL)) for track in tracks if track.voiced_s
+        ]
 
     paths = sorted(unpack_melodies(data, "mirex-2048").rglob("*.mid"))[QBSH_TUNES:]
     songs = [read_midi(path).track for n, path in enumerate(paths) if n % TUNING_EVERY]

@@ -27,11 +27,9 @@ def run(data: Path) -> Iterator[Figure]:
         yield Figure(f"{TITLE}, shipped network", same_instrument(archive), note="trained on them")
     recipe = Recipe(data)
     recipe.takes = [take for take in recipe.takes if take.kind != "phrase"]
-    weights = {**network.shipped_network().weights, **fit_tones(recipe.clips)}
-    network.shipped_network.cache_clear()
-    with patch.object(network, "read_weights", return_value=weights):
+    networks = {**network.shipped_networks(), **fit_tones(recipe.clips)}
+    with patch.object(network, "load_network", lambda path: networks[path.stem]):
         archive = phrase_archive(data, "unheard")
-    network.shipped_network.cache_clear()
     with archive:
         yield Figure(f"{TITLE}, no phrase trained on", same_instrument(archive), 0.60)
 

@@ -17,6 +17,7 @@ class Network:
     def __init__(self, onnx: bytes) -> None:
         import onnxruntime  # noqa: TID251
 
+        self.onnx = onnx
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
         options.enable_mem_pattern = False  # It would hold 160 MB more, and is no faster.

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from indexer.instruments.descriptors import describe
 from indexer.instruments.extractors import LINES, TONES
-from indexer.instruments.network import EMBEDDING_SIZE, Network, shipped_network
+from indexer.instruments.network import EMBEDDING_SIZE, Networks, shipped_networks, unit_length
 from indexer.instruments.partials import read_partials
 from indexer.instruments.spectra import Floats, decibels
 from indexer.instruments.tones import Lines, Tones, find_lines, pick_tones
@@ -44,10 +44,11 @@ def hear(lines: Lines, tones: Tones) -> Heard | None:
     )
 
 
-def to_rows(heard: Heard | None, network: Network, count: int) -> Rows:
+def to_rows(heard: Heard | None, networks: Networks, count: int) -> Rows:
     rows = np.zeros((count + LINES, EMBEDDING_SIZE + 2), dtype=np.int8)
     if heard:
-        columns = (STEPS * network.embed(heard.descriptors), heard.level_db, heard.length_frames)
+        embeddings = unit_length(networks["embedding"](heard.descriptors))
+        columns = (STEPS * embeddings, heard.level_db, heard.length_frames)
         rows[heard.row] = np.rint(np.column_stack(columns)).clip(-127, 127)
     return rows[:count]
 
@@ -58,4 +59,4 @@ def tone_rows(samples: Floats, pitch: Floats) -> Rows:
     if count:
         lines = find_lines(finite(samples), pitch)
         heard = hear(lines, pick_tones(lines))
-    return to_rows(heard, shipped_network(), count)
+    return to_rows(heard, shipped_networks(), count)

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from indexer.arrays import sigmoid
 from indexer.instruments.hearing import LENGTH_FRAMES, LEVEL_DB, Rows
 from indexer.instruments.names import ANSWERS, FAMILIES, UNKNOWN
-from indexer.instruments.network import EMBEDDING_SIZE, Network, perceptron, unit_length
+from indexer.instruments.network import EMBEDDING_SIZE, Networks, classify, unit_length
 from indexer.instruments.spectra import Floats
 
 PASSAGE_ROWS = 32  # 8 s, the length of the clips that the probabilities are calibrated on
@@ -36,11 +36,11 @@ class Votes:
         return Votes(*(values[chosen] for values in vars(self).values()))
 
 
-def count_votes(network: Network, rows: Rows) -> Votes:
+def count_votes(networks: Networks, rows: Rows) -> Votes:
     """Leave out hiss, hum and what is too faint."""
     row = np.flatnonzero(rows[:, LENGTH_FRAMES])
     embeddings = unit_length(rows[row, :EMBEDDING_SIZE])
-    probabilities, music = network.classify(embeddings)
+    probabilities, music = classify(networks, embeddings)
     level_db, kept = rows[row, LEVEL_DB].astype(np.float32), music > LEAST_MUSIC
     if kept.any():
         level_db = np.minimum(level_db - np.quantile(level_db[kept], LOUD_QUANTILE), 0)
@@ -70,14 +70,14 @@ def evidence(votes: Votes) -> Floats:
     return np.stack(np.broadcast_arrays(*kinds), axis=1, dtype=np.float32)
 
 
-def presence(network: Network, votes: Votes) -> NDArray[np.floating]:
+def presence(networks: Networks, votes: Votes) -> NDArray[np.floating]:
     """The probability that each of `ANSWERS` plays, from a bounded sample of passages."""
     if not len(votes.row):
         return np.zeros(len(ANSWERS))
     passages = np.array_split(np.arange(len(votes.row)), _passage_starts(votes.row))
     chosen = np.unique(np.linspace(0, len(passages) - 1, MOST_PASSAGES).round().astype(int))
-    said = np.stack([evidence(votes.only(passages[number])) for number in chosen])
-    log_odds = perceptron(network.weights, "presence", said)[:, :, 0]
+    said = np.concatenate([evidence(votes.only(passages[number])) for number in chosen])
+    log_odds = networks["presence"](said).reshape(len(chosen), len(ANSWERS))
     say = [votes.weights[passages[number]].sum() for number in chosen]
     return sigmoid(np.quantile(log_odds, PLAYING_QUANTILE, 0, method="inverted_cdf", weights=say))
 

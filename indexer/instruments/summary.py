@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from indexer.features.values import Frames, Summary
 from indexer.instruments.hearing import STEPS
 from indexer.instruments.names import ANSWERS, FAMILIES, FIELD, UNKNOWN, VOICE
-from indexer.instruments.network import Network, shipped_network, unit_length
+from indexer.instruments.network import Networks, shipped_networks, unit_length
 from indexer.instruments.presence import Votes, count_votes, presence
 
 LEAST_LISTED = 0.1
@@ -52,16 +52,16 @@ def _with_segments(votes: Votes, tones: Frames, segments: Summary) -> Votes:
 
 
 def instruments(tones: Frames, segments: Summary | None) -> Summary:
-    network = shipped_network()
-    votes = count_votes(network, tones.values)
-    return summarise(network, _with_segments(votes, tones, segments) if segments else votes)
+    networks = shipped_networks()
+    votes = count_votes(networks, tones.values)
+    return summarise(networks, _with_segments(votes, tones, segments) if segments else votes)
 
 
-def summarise(network: Network, votes: Votes) -> Summary:
+def summarise(networks: Networks, votes: Votes) -> Summary:
     """If any tone sounds, `arrays` has the `embedding`, and some `tones` with their `weights`."""
     if not len(votes.row):
         return Summary({"instruments": []})
-    found = listing(presence(network, votes))
+    found = listing(presence(networks, votes))
     labels = [
         [FIELD, each["name"], each["probability"]]
         for each in found

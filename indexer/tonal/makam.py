@@ -1,16 +1,19 @@
 """Names a melody's makam and tonic, or declines to name a makam."""
 
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 
 from indexer.arrays import softmax
+from indexer.network import Network
 from indexer.pitch.track import HOP_S
 from indexer.tonal.histograms import OCTAVE_CENTS, around_zero
-from indexer.tonal.network import MAKAMS, NO_MAKAM, OTHER_MAKAM, Network
+from indexer.tonal.names import MAKAMS, NO_MAKAM, OTHER_MAKAM
 from indexer.tonal.notes import Line, notes_of
 from indexer.tonal.views import STEP_CENTS, step_of, views_of
 
+MODEL = Path(__file__).with_name("makam.onnx")  # made by `training.tonal`
 SHORTEST_S, FEWEST_NOTES = 7, 10  # of melody; the network has learned from nothing shorter
 # These three were chosen on two of the benchmark's five folds.
 TEMPERATURE = {40: 1.0, 200: 0.72}  # by seconds of melody: on a whole piece it is too modest
@@ -35,7 +38,12 @@ class Verdict:
 def name_makam(
     line: Line, network: Network, *, tonic_cents: float | None = None, makam: str | None = None
 ) -> Verdict:
-    """What is given is taken as true, and informs the rest. The line must not be empty."""
+    """Makam recognition and tonic identification at once, by one softmax over all their pairs.
+
+    network: from the rows of `Views.seen_from` to log odds, (tonics, classes).
+    A given `tonic_cents` (100 times MIDI pitch) or `makam` is taken as true, and informs the other.
+    The line must not be empty.
+    """
     notes = notes_of(line)
     if not len(notes.cents):
         middle = float(np.median(line.cents))
@@ -43,7 +51,7 @@ def name_makam(
     views = views_of(line, notes)
     tonics = views.tonics if tonic_cents is None else step_of(np.array([tonic_cents]))
     voiced_s = len(line.cents) * HOP_S
-    scores = network.scores(views.seen_from(tonics)).astype(float) / _at(voiced_s, TEMPERATURE)
+    scores = network(views.seen_from(tonics)).astype(float) / _at(voiced_s, TEMPERATURE)
     joint = softmax(scores.ravel()).reshape(scores.shape)
     likeliest = (joint[:, MAKAMS.index(makam)] if makam in MAKAMS else joint.sum(axis=1)).argmax()
     if tonic_cents is None:

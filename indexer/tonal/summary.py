@@ -14,11 +14,12 @@ import numpy as np
 
 from indexer.errors import FonesError
 from indexer.features.values import Summary
+from indexer.network import load_network
 from indexer.pitch.track import PitchTrack, cents_to_hz, hz_to_cents
 from indexer.tonal import histograms, scale
 from indexer.tonal.histograms import COMMA_CENTS, HIGHEST_HZ, LOWEST_HZ, PAPER_PEAKS
-from indexer.tonal.makam import name_makam
-from indexer.tonal.network import load_network, usual_spelling
+from indexer.tonal.makam import MODEL, name_makam
+from indexer.tonal.names import usual_spelling
 from indexer.tonal.notes import line_of
 
 
@@ -31,7 +32,7 @@ def tonal(
     histogram = histograms.log_histogram(line.cents)
     if not histogram.any():
         return None
-    verdict = name_makam(line, load_network(), tonic_cents=given_cents, makam=given_makam)
+    verdict = name_makam(line, load_network(MODEL), tonic_cents=given_cents, makam=given_makam)
     probability = verdict.probability and round(verdict.probability, 3)
     degrees = histograms.find_peaks(histograms.fold(histogram, octaves=1))
     scale_cents = scale.scale_cents(degrees, verdict.tonic_cents)

@@ -5,9 +5,9 @@ from pathlib import Path
 
 import numpy as np
 
-from indexer.instruments.names import Method
 from indexer.instruments.network import WEIGHTS
 from indexer.instruments.papers.methods import RECOGNISERS
+from indexer.network import Network
 from training.instruments import papers
 from training.instruments.calibration import calibrate
 from training.instruments.fitting import Weights
@@ -15,17 +15,21 @@ from training.instruments.recipe import Recipe
 from training.instruments.tone_network import fit_tones
 
 
-def save(method: str, weights: Weights) -> None:
-    halved = {key: values.astype(np.float16) for key, values in weights.items()}
-    np.savez_compressed(WEIGHTS / method, allow_pickle=False, **halved)
-    print(method, flush=True)
+def save(name: str, model: Weights | Network) -> None:
+    if isinstance(model, Network):
+        (WEIGHTS / f"{name}.onnx").write_bytes(model.onnx)
+    else:
+        halved = {key: values.astype(np.float16) for key, values in model.items()}
+        np.savez_compressed(WEIGHTS / name, allow_pickle=False, **halved)
+    print(name, flush=True)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder of data sets")
     recipe = Recipe(parser.parse_args().data)
-    save(Method.DEFAULT, fit_tones(recipe.clips) | calibrate(recipe.cases))
+    for name, network in {**fit_tones(recipe.clips), **calibrate(recipe.cases)}.items():
+        save(name, network)
     for method in RECOGNISERS:
         save(method, papers.fit(method, recipe.examples))
 

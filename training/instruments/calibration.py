@@ -10,11 +10,11 @@ from torch.nn import functional
 
 from indexer.instruments.hearing import to_rows
 from indexer.instruments.names import ANSWERS, INSTRUMENTS, UNKNOWN
-from indexer.instruments.network import Network
+from indexer.instruments.network import Networks
 from indexer.instruments.presence import Votes, count_votes, evidence
 from indexer.instruments.spectra import Floats
 from training.instruments.corpus import Clip
-from training.instruments.fitting import Weights, dense, descend, export
+from training.instruments.fitting import dense, descend, exported
 from training.instruments.players import ONE_SOURCE_ONLY
 
 HIDDEN_NEURONS, STEPS, BATCH = 8, 600, 96
@@ -28,24 +28,24 @@ class Case:
     present: Floats  # shape (answers,)
 
 
-def votes_of(network: Network, clip: Clip) -> Votes:
-    return count_votes(network, to_rows(clip.heard, network, clip.rows))
+def votes_of(networks: Networks, clip: Clip) -> Votes:
+    return count_votes(networks, to_rows(clip.heard, networks, clip.rows))
 
 
-def cases(networks: Mapping[int, Network], clips: Sequence[Clip]) -> Iterator[Case]:
-    for fit, network in networks.items():
+def cases(fits: Mapping[int, Networks], clips: Sequence[Clip]) -> Iterator[Case]:
+    for fit, networks in fits.items():
         for clip in clips:
             if clip.new_to >> fit & 1 and clip.names.isdisjoint(ONE_SOURCE_ONLY):
                 names = [name if name in INSTRUMENTS else UNKNOWN for name in clip.names]
                 present = np.isin(ANSWERS, names).astype(np.float32)
-                votes = votes_of(network, clip)
+                votes = votes_of(networks, clip)
                 excerpts = [votes.only(votes.row < EXCERPT_ROWS)] * (clip.rows > 2 * EXCERPT_ROWS)
                 for each in (votes, *excerpts):
                     if len(each.row):
                         yield Case(fit, evidence(each), present)
 
 
-def calibrate(taught: Sequence[Case]) -> Weights:
+def calibrate(taught: Sequence[Case]) -> Networks:
     torch.manual_seed(0)
     inputs = torch.tensor(np.array([case.evidence for case in taught]))
     present = torch.tensor(np.array([case.present for case in taught]))
@@ -60,4 +60,4 @@ def calibrate(taught: Sequence[Case]) -> Weights:
         return functional.binary_cross_entropy_with_logits(log_odds, present[batch])
 
     descend(model, loss, STEPS, rate=0.03)
-    return export(model, "presence")
+    return {"presence": exported(model)}

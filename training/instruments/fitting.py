@@ -1,4 +1,4 @@
-"""Small perceptrons in PyTorch, exported as the arrays that `perceptron` applies."""
+"""Small perceptrons in PyTorch."""
 
 from collections.abc import Callable, Sequence
 from itertools import pairwise
@@ -7,6 +7,8 @@ import torch
 from torch import Tensor, nn
 
 from indexer.instruments.spectra import Floats
+from indexer.network import Network
+from training.export import export
 
 Weights = dict[str, Floats]
 
@@ -18,16 +20,8 @@ def dense(sizes: Sequence[int]) -> nn.Sequential:
     return nn.Sequential(*layers[1:])
 
 
-def export(model: nn.Sequential, name: str, mean: Tensor | None = None) -> Weights:
-    """`mean` is what was taken from the inputs in training."""
-    layers = [
-        torch.vstack([layer.weight.T, layer.bias]).detach()
-        for layer in model
-        if isinstance(layer, nn.Linear)
-    ]
-    if mean is not None:
-        layers[0][-1] -= mean @ layers[0][:-1]
-    return {f"{name}{number}": layer.numpy() for number, layer in enumerate(layers)}
+def exported(model: nn.Sequential) -> Network:
+    return Network(export(model, (1, model[0].in_features)))
 
 
 def descend(model: nn.Module, loss: Callable[[], Tensor], steps: int, rate: float) -> None:

@@ -12,8 +12,10 @@ from torch.nn import functional
 from indexer.instruments.names import INSTRUMENTS, Method
 from indexer.instruments.papers import auditory, harmonics, missing_features
 from indexer.instruments.spectra import Floats
+from indexer.network import Network
 from indexer.pitch.track import SAMPLE_RATE_HZ
-from training.instruments.fitting import Weights, dense, descend, export
+from training.export import export
+from training.instruments.fitting import Weights, dense, descend
 from training.instruments.players import SYNTHETIC, Take
 
 LONGEST_SAMPLES = 3 * SAMPLE_RATE_HZ
@@ -25,6 +27,8 @@ SUBSPACE = 10
 MOST_PCA_GAUSSIANS = (2, 5)
 BAND_GAUSSIANS, LEAST_BAND_VARIANCE_DB2 = 24, 16
 HIDDEN_NEURONS, NETWORK_STEPS, NETWORK_BATCH = 48, 700, 96
+RANGE_SLACK_CENTS = 300
+IMPOSSIBLE = 20  # nats against an instrument that cannot play the pitch
 
 
 @dataclass(frozen=True, eq=False)
@@ -115,7 +119,20 @@ def _band_gaussians(vectors: Floats) -> Iterator[Weights]:
         yield {"means": mean, "variances": variance, "log_shares": np.log(share)}
 
 
-def _network(classes: dict[int, Floats]) -> Weights:
+class _WithinCompass(torch.nn.Module):
+    """Scores a vector of pitch and envelopes, ruling out instruments that lack the pitch."""
+
+    def __init__(self, model: torch.nn.Module, compass_cents: Floats) -> None:
+        super().__init__()
+        self.model = model
+        self.lowest, self.highest = torch.tensor(compass_cents)
+
+    def forward(self, vectors: torch.Tensor) -> torch.Tensor:
+        outside = torch.maximum(self.lowest - vectors[:, :1], vectors[:, :1] - self.highest)
+        return self.model(vectors[:, 1:]) - IMPOSSIBLE * (outside > RANGE_SLACK_CENTS).float()
+
+
+def _network(classes: dict[int, Floats]) -> Network:
     torch.manual_seed(0)
     inputs = torch.tensor(np.concatenate([each[:, 1:] for each in classes.values()]))
     counts = torch.tensor([len(each) for each in classes.values()])
@@ -131,7 +148,8 @@ def _network(classes: dict[int, Floats]) -> Weights:
     compass = np.zeros((2, len(INSTRUMENTS)), dtype=np.float32)
     for number, vectors in classes.items():
         compass[:, number] = np.quantile(vectors[:, 0], [0.01, 0.99])
-    return export(model, "layer", mean) | {"lowest_cents": compass[0], "highest_cents": compass[1]}
+    model[0].bias.data -= model[0].weight.data @ mean
+    return Network(export(_WithinCompass(model, compass), (1, 1 + len(mean))))
 
 
 _CLUSTERS: dict[str, Callable[[Floats], Iterator[Weights]]] = {
@@ -141,7 +159,7 @@ _CLUSTERS: dict[str, Callable[[Floats], Iterator[Weights]]] = {
 }
 
 
-def fit(method: str, examples: list[Example]) -> Weights:
+def fit(method: str, examples: list[Example]) -> Weights | Network:
     rng, classes = np.random.default_rng(0), {}
     for number, name in enumerate(INSTRUMENTS):
         taught = [each for each in examples if each.name == name]

@@ -4,7 +4,7 @@ from functools import cached_property
 from pathlib import Path
 
 from indexer.instruments.names import INSTRUMENTS
-from indexer.instruments.network import Network
+from indexer.instruments.network import Networks
 from training.instruments import calibration, corpus, papers
 from training.instruments.corpus import Clip
 from training.instruments.players import OTHER_SOURCE_FITS, SYNTHETIC, Take, load_takes
@@ -16,7 +16,7 @@ class Recipe:
 
     def __init__(self, data: Path) -> None:
         self._data = data
-        self._trials: dict[int, Network] = {}
+        self._trials: dict[int, Networks] = {}
 
     @cached_property
     def takes(self) -> list[Take]:
@@ -38,19 +38,19 @@ class Recipe:
     def examples(self) -> list[papers.Example]:
         return [papers.observe(take) for take in self.takes if take.name in INSTRUMENTS]
 
-    def trial(self, fit: int) -> Network:
-        """A network of tones, with no `presence` layers, that has not heard what the fit hides."""
+    def trial(self, fit: int) -> Networks:
+        """Networks of tones, with no `presence`, that have not heard what the fit hides."""
         if fit not in self._trials:
             allowed = [clip for clip in self.clips if not clip.hidden_from >> fit & 1]
-            self._trials[fit] = Network(fit_tones(allowed))
+            self._trials[fit] = fit_tones(allowed)
         return self._trials[fit]
 
     @cached_property
     def cases(self) -> list[calibration.Case]:
-        networks = {fit: self.trial(fit) for fit in OTHER_SOURCE_FITS}
-        return list(calibration.cases(networks, self.clips))
+        fits = {fit: self.trial(fit) for fit in OTHER_SOURCE_FITS}
+        return list(calibration.cases(fits, self.clips))
 
-    def calibrated(self, fit: int) -> Network:
+    def calibrated(self, fit: int) -> Networks:
         """A trial, calibrated on the other fits' cases."""
         presence = calibration.calibrate([case for case in self.cases if case.fit != fit])
-        return Network({**self.trial(fit).weights, **presence})
+        return {**self.trial(fit), **presence}

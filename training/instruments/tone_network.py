@@ -11,9 +11,9 @@ from torch.nn import functional
 from indexer.instruments.descriptors import BODY_COLUMNS
 from indexer.instruments.extractors import LINES
 from indexer.instruments.names import FAMILIES, INSTRUMENTS, VOICE
-from indexer.instruments.network import EMBEDDING_SIZE, SHARPNESS
+from indexer.instruments.network import EMBEDDING_SIZE, SHARPNESS, Networks
 from training.instruments.corpus import Clip
-from training.instruments.fitting import Weights, dense, export
+from training.instruments.fitting import dense, exported
 from training.instruments.players import CLASSES, NOISE
 from training.pitch.clip import Random
 from training.pitch.muon import Muon
@@ -61,7 +61,7 @@ def _batches(clips: Sequence[Clip]) -> tuple[Tensor, Tensor, Tensor, Tensor]:
     return torch.tensor(descriptors), torch.tensor(labels), torch.tensor(drawn), lenders
 
 
-def fit_tones(clips: Sequence[Clip]) -> Weights:
+def fit_tones(clips: Sequence[Clip]) -> Networks:
     torch.manual_seed(0)
     descriptors, labels, bodies, behaviours = _batches(clips)
     mean = descriptors.mean(dim=0)
@@ -99,5 +99,7 @@ def fit_tones(clips: Sequence[Clip]) -> Weights:
         muon.step(MUON_RATE * pace)
         for layer in hidden:
             layer.weight.data *= 1 - MUON_RATE * pace * WEIGHT_DECAY
-    classes = functional.normalize(directions).detach().numpy()
-    return export(model, "tone", mean) | {"classes": classes}
+    hidden[0].bias.data -= hidden[0].weight.data @ mean
+    classes = nn.Linear(EMBEDDING_SIZE, len(CLASSES), bias=False)
+    classes.weight.data = functional.normalize(directions.data)
+    return {"embedding": exported(model), "classes": exported(nn.Sequential(classes))}

@@ -1,4 +1,4 @@
-"""Train the network: `python -m training.segments.train STEMS MODEL.npz`."""
+"""Train the network: `python -m training.segments.train STEMS MODEL.onnx`."""
 
 import argparse
 from pathlib import Path
@@ -10,13 +10,15 @@ from torch.nn import functional
 
 from indexer.pitch.tracker import track_pitch
 from indexer.segments.cues import PART_BANDS, SPECTRUM_BANDS, cues
-from indexer.segments.hearing import DILATIONS, HEARD
+from indexer.segments.hearing import HEARD
+from training.export import export
 from training.pitch.clip import Array
 from training.pitch.muon import Muon
 from training.segments.scenes import Stage
 
 SCENES, STEPS, BATCH = 11_500, 6000, 16
 WIDTH = 80
+DILATIONS = (1, 2, 4, 8, 16, 1)
 MUON_RATE, ADAM_RATE = 0.01, 0.003
 SPECTRAL_CUES = SPECTRUM_BANDS + 2 * PART_BANDS
 
@@ -27,7 +29,7 @@ def _with_neighbours(state: Tensor, apart: int) -> Tensor:
 
 
 class Network(nn.Module):
-    """`indexer.segments.hearing.log_odds` runs its weights without PyTorch."""
+    """From cues, (scenes, 2 * frames, cues), to log odds, (scenes, frames, classes)."""
 
     def __init__(self, cue_count: int) -> None:
         super().__init__()
@@ -39,7 +41,7 @@ class Network(nn.Module):
 
     def forward(self, rows: Tensor) -> Tensor:
         state = self.near(_with_neighbours(self.read(rows).relu(), 1)).relu()
-        state = self.pair(state.reshape(len(rows), -1, 2 * WIDTH)).relu()
+        state = self.pair(state.reshape(rows.shape[0], -1, 2 * WIDTH)).relu()
         for layer, apart in zip(self.far, DILATIONS, strict=True):
             state = state + layer(_with_neighbours(state, apart)).relu()
         return self.decide(state)
@@ -64,7 +66,7 @@ def _disturb(rows: Tensor) -> Tensor:
     return rows * functional.dropout(torch.ones(len(rows), 1, rows.shape[2]), 0.1)
 
 
-def train(rows: Array, truths: Array, steps: int) -> dict[str, Array]:
+def train(rows: Array, truths: Array, steps: int) -> bytes:
     network = Network(rows.shape[2])
     matrices = [each for each in network.parameters() if len(each) == WIDTH and each.ndim == 2]
     muon = Muon(list(matrices))
@@ -84,7 +86,7 @@ def train(rows: Array, truths: Array, steps: int) -> dict[str, Array]:
         adam.param_groups[0]["lr"] = ADAM_RATE * pace
         adam.step()
         muon.step(MUON_RATE * pace)
-    return {name: each.half().numpy() for name, each in network.state_dict().items()}
+    return export(network, (1, 2, rows.shape[2]), varying=(1,))
 
 
 def main() -> None:
@@ -94,7 +96,7 @@ def main() -> None:
     arguments = parser.parse_args()
     torch.manual_seed(0)
     stage = Stage(arguments.stems, np.random.default_rng(0))
-    np.savez(arguments.model, allow_pickle=False, **train(*examples(stage, SCENES), STEPS))
+    arguments.model.write_bytes(train(*examples(stage, SCENES), STEPS))
 
 
 if __name__ == "__main__":

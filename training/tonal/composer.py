@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from indexer.pitch.track import HOP_S, PitchTrack, cents_to_hz
 from indexer.tonal.histograms import OCTAVE_CENTS
-from indexer.tonal.network import MAKAMS, NO_MAKAM
+from indexer.tonal.names import MAKAMS, NO_MAKAM
 from training.tonal.sources import Piece
 
 TONIC_CENTS = 6000

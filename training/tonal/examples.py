@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from indexer.tonal.histograms import around_zero
-from indexer.tonal.network import OTHER_MAKAM
+from indexer.tonal.names import OTHER_MAKAM
 from indexer.tonal.notes import line_of, notes_of
 from indexer.tonal.views import MOST_TONICS, STEP_CENTS, step_of, views_of
 from training.tonal.composer import babble, compose

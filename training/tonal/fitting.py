@@ -7,8 +7,9 @@ import torch
 from numpy.typing import NDArray
 from torch import nn
 
-from indexer.tonal.network import CLASSES, OTHER_MAKAM, Network
+from indexer.tonal.names import CLASSES, OTHER_MAKAM
 from indexer.tonal.views import STEPS, VIEWS, rows_from
+from training.export import export
 from training.tonal.examples import NO_RIVAL, Examples
 
 UNITS = 256
@@ -20,7 +21,8 @@ VIEW_DROPOUT, UNIT_DROPOUT = 0.2, 0.5
 NOISE, DEGREE_GAIN, MIXUP = 0.35, 0.3, 0.2
 
 
-def fit(examples: Examples, *, held_works: Collection[str]) -> Network:
+def fit(examples: Examples, *, held_works: Collection[str]) -> bytes:
+    """The ONNX file."""
     rng = np.random.default_rng(0)
     torch.manual_seed(0)
     odds = _odds(examples, held_works)
@@ -54,9 +56,8 @@ def fit(examples: Examples, *, held_works: Collection[str]) -> Network:
         optimiser.step()
         schedule.step()
 
-    hidden_bias = hidden.bias - hidden.weight @ centre.flatten()
-    layers = hidden.weight, hidden_bias, output.weight, output.bias
-    return Network(*(weights.detach().numpy() for weights in layers))
+    hidden.bias.data -= hidden.weight.data @ centre.flatten()
+    return export(nn.Sequential(hidden, nn.ReLU(), output), (1, centre.numel()))
 
 
 def _odds(examples: Examples, held_works: Collection[str]) -> NDArray[np.float64]:

@@ -12,7 +12,7 @@ from benchmarks.harness import read_contours, read_labels, unpack_melodies
 from indexer.errors import FonesError
 from indexer.pitch.track import PitchTrack, hz_to_cents
 from indexer.sources.midi import read_midi
-from indexer.tonal.network import MAKAMS, OTHER_MAKAM, plain_letters
+from indexer.tonal.names import MAKAMS, OTHER_MAKAM, plain_letters
 
 FOLDS = 5
 # The scores name varieties that the recordings' labels include in their makam.

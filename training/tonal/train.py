@@ -4,7 +4,7 @@ from pathlib import Path
 
 import typer
 
-from indexer.tonal.network import WEIGHTS
+from indexer.tonal.makam import MODEL
 from training.tonal.examples import make_examples
 from training.tonal.fitting import fit
 from training.tonal.sources import read_recordings, read_scores, works_with_sound
@@ -12,7 +12,7 @@ from training.tonal.sources import read_recordings, read_scores, works_with_soun
 
 def train(data: Path) -> None:
     examples = make_examples(read_recordings(data), read_scores(data), seed=0)
-    fit(examples, held_works=works_with_sound(data)).save(WEIGHTS)
+    MODEL.write_bytes(fit(examples, held_works=works_with_sound(data)))
 
 
 if __name__ == "__main__":

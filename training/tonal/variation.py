@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from indexer.pitch.track import HOP_S, PitchTrack, cents_to_hz
 from indexer.tonal.histograms import OCTAVE_CENTS
-from indexer.tonal.network import NO_MAKAM
+from indexer.tonal.names import NO_MAKAM
 from training.tonal.sources import Piece
 
 SHORTEST_EXCERPT_S, LONGEST_EXCERPT_S = 7, 240

@@ -1,13 +1,11 @@
 """Janků and Lhotská: the envelopes of a model cochlea, for each tone as if it were at 440 Hz."""
 
-from collections.abc import Mapping
-
 import numpy as np
 from numpy.typing import NDArray
 
-from indexer.instruments.network import perceptron
 from indexer.instruments.papers.observations import STEP_SAMPLES, Observations
 from indexer.instruments.spectra import Floats
+from indexer.network import Network
 from indexer.pitch.track import A4_HZ, SAMPLE_RATE_HZ, hz_to_cents
 
 CHANNELS = 50
@@ -26,8 +24,6 @@ ONSET_GAP_MOMENTS = 12
 RISE_MOMENTS = 6  # A tone starts about this long before the cells peak.
 PITCH_SAMPLES = 2048
 SHORTEST_LAG, LONGEST_LAG = 6, 500  # 2.7 kHz and 32 Hz
-RANGE_SLACK_CENTS = 300
-IMPOSSIBLE = 20  # nats against an instrument that cannot play the pitch
 
 
 def _gammatone(hz: NDArray[np.floating], centres_hz: NDArray[np.floating]) -> NDArray[np.complex64]:
@@ -97,9 +93,6 @@ def observe(samples: Floats) -> Observations:
     return Observations(starts // STEP_SAMPLES, np.zeros_like(starts), vectors)
 
 
-def scores(weights: Mapping[str, Floats], vectors: Floats) -> Floats:
+def scores(network: Network, vectors: Floats) -> Floats:
     """The network's output, for the instruments whose compass holds the pitch."""
-    cents = vectors[:, :1]
-    outside = np.maximum(weights["lowest_cents"] - cents, cents - weights["highest_cents"])
-    penalty = np.float32(IMPOSSIBLE) * (outside > RANGE_SLACK_CENTS)
-    return perceptron(weights, "layer", vectors[:, 1:]) - penalty
+    return network(vectors)

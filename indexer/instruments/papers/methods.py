@@ -1,8 +1,9 @@
 """The published recognisers as extractors, which stand in for the default ones."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -19,6 +20,7 @@ from indexer.instruments.papers import auditory, harmonics, missing_features
 from indexer.instruments.papers.observations import STEP_SAMPLES, Observations
 from indexer.instruments.spectra import Floats
 from indexer.instruments.summary import listing
+from indexer.network import load_network
 
 DUET_SHARE = 0.5  # Two lines are reported if two tones sound in this share of the steps.
 LINE_NAMES = ("upper", "lower")
@@ -27,7 +29,7 @@ LINE_NAMES = ("upper", "lower")
 @dataclass(frozen=True)
 class Recogniser:
     observe: Callable[[Floats], Observations]
-    scores: Callable[[Mapping[str, Floats], Floats], Floats]  # in nats; (vectors, instruments)
+    scores: Callable[[Any, Floats], Floats]  # in nats; (vectors, instruments)
 
 
 RECOGNISERS: dict[str, Recogniser] = {
@@ -38,7 +40,7 @@ RECOGNISERS: dict[str, Recogniser] = {
 }
 
 
-def _step_shares(recogniser: Recogniser, weights: Mapping[str, Floats], samples: Floats) -> Floats:
+def _step_shares(recogniser: Recogniser, weights: Any, samples: Floats) -> Floats:
     """Shape (steps, LINES, instruments); zeros where a line has no tone."""
     shares = np.zeros((len(samples) // STEP_SAMPLES, LINES, len(INSTRUMENTS)), dtype=np.float32)
     seen = recogniser.observe(finite(samples))
@@ -61,7 +63,9 @@ def with_method(extractors: Sequence[Extractor], method: str) -> list[Extractor]
     """The same extractors, with that published method for the instruments."""
     if method not in RECOGNISERS:
         raise FonesError(f"no instrument method is named {method}; choose from {', '.join(Method)}")
-    shares = partial(_step_shares, RECOGNISERS[method], read_weights(WEIGHTS / f"{method}.npz"))
+    (path,) = WEIGHTS.glob(f"{method}.*")
+    weights = load_network(path) if path.suffix == ".onnx" else read_weights(path)
+    shares = partial(_step_shares, RECOGNISERS[method], weights)
     stand_ins = {
         TONES.name: replace(TONES, function=shares, inputs=(), hop_samples=STEP_SAMPLES),
         ITEM_EXTRACTOR.name: replace(

@@ -6,7 +6,7 @@ from archive.demo.files import write_wav
 from indexer.features.values import Frames, Summary
 from indexer.instruments.hearing import STEPS, tone_rows
 from indexer.instruments.names import FAMILIES, INSTRUMENTS
-from indexer.instruments.network import shipped_network
+from indexer.instruments.network import shipped_networks
 from indexer.instruments.summary import KEPT_TONES, instruments
 from indexer.pitch.tracker import track_pitch
 from training.pitch import score, voices
@@ -20,7 +20,7 @@ def summary(samples):
 
 def ideal(*runs):
     """Stored rows for runs of (class number, slots), with nothing on the second line."""
-    directions = shipped_network().weights["classes"]
+    directions = shipped_networks()["classes"](np.eye(32)).T
     rows = [
         [[*(STEPS * directions[n]), 0, 30], [0] * 34] for n, slots in runs for _ in range(slots)
     ]
