@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from indexer.arrays import softmax
+from indexer.instruments.embeddings import describe_tones, to_rows
 from indexer.instruments.extractors import LINES, TONES
-from indexer.instruments.hearing import hear, to_rows
 from indexer.instruments.names import Method
 from indexer.instruments.papers import auditory, harmonics, missing_features
 from indexer.instruments.papers.methods import RECOGNISERS
@@ -54,7 +54,9 @@ def name_tone(method: str, weights: Any, chord: Chord) -> NDArray[np.floating]:
         power = frame_power(samples)
         hz = np.stack([tune(power, np.full(len(power), each)) for each in chord.hz])
         lines = Lines(samples, power, hz)
-        rows = to_rows(hear(lines, pick_tones(lines)), weights, len(samples) // TONES.hop_samples)
+        rows = to_rows(
+            describe_tones(lines, pick_tones(lines)), weights, len(samples) // TONES.hop_samples
+        )
         rows[1::LINES] = 0
         return presence(weights, count_votes(weights, rows))
     steps = np.arange(len(samples) // STEP_SAMPLES)

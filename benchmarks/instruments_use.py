@@ -13,8 +13,8 @@ from indexer.arrays import sigmoid
 from indexer.features.blocks import extract_frames
 from indexer.features.codec import encode
 from indexer.features.values import Frames, Summary
+from indexer.instruments.embeddings import tone_rows
 from indexer.instruments.extractors import TONES
-from indexer.instruments.hearing import tone_rows
 from indexer.instruments.names import ANSWERS, VOICE
 from indexer.instruments.network import WEIGHTS, Networks, shipped_networks
 from indexer.instruments.presence import count_votes, presence

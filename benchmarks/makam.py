@@ -17,9 +17,9 @@ from indexer.features.values import Summary
 from indexer.network import Network, load_network
 from indexer.pitch.track import PitchTrack, hz_to_cents
 from indexer.sources.midi import read_midi
-from indexer.tonal import histograms, notes, views
+from indexer.tonal import distributions, histograms, notes
 from indexer.tonal.histograms import around_zero
-from indexer.tonal.makam import MODEL, Verdict, name_makam
+from indexer.tonal.makam import MODEL, Estimate, name_makam
 from indexer.tonal.names import MAKAMS, OTHER_MAKAM
 from indexer.tonal.notes import line_of
 from training.tonal import sources
@@ -38,7 +38,7 @@ def run(data: Path) -> Iterator[Figure]:
     recordings, scores = read_recordings(data), read_scores(data)
     networks = _fold_networks(recordings, scores)
 
-    def judge(pieces: Sequence[Piece], *, tonic_given: bool = False) -> list[Verdict]:
+    def judge(pieces: Sequence[Piece], *, tonic_given: bool = False) -> list[Estimate]:
         return [
             name_makam(
                 line_of(piece.track),
@@ -48,11 +48,11 @@ def run(data: Path) -> Iterator[Figure]:
             for piece in pieces
         ]
 
-    verdicts = judge(recordings)
-    yield from _figures("recordings", recordings, verdicts, floors=(0.78, 0.95))
+    estimates = judge(recordings)
+    yield from _figures("recordings", recordings, estimates, floors=(0.78, 0.95))
     untouched = [n for n, piece in enumerate(recordings) if fold_of(piece.work) >= TUNING_FOLDS]
     yield from _figures(
-        "untuned folds", [recordings[n] for n in untouched], [verdicts[n] for n in untouched]
+        "untuned folds", [recordings[n] for n in untouched], [estimates[n] for n in untouched]
     )
     given = _right_makams(recordings, judge(recordings, tonic_given=True))
     yield Figure("recordings: makam, tonic given", given.mean())
@@ -71,7 +71,7 @@ def run(data: Path) -> Iterator[Figure]:
 
 def _fold_networks(recordings: list[Piece], scores: list[Piece]) -> list[Network]:
     code = sorted(Path(sources.__file__).parent.glob("*.py"))
-    code += [Path(str(module.__file__)) for module in (histograms, notes, views)]
+    code += [Path(str(module.__file__)) for module in (histograms, notes, distributions)]
     key = hashlib.sha256(b"".join(path.read_bytes() for path in code)).hexdigest()[:12]
     paths = [cache_folder() / f"makam-{key}-{fold}.onnx" for fold in range(FOLDS)]
     if not all(path.exists() for path in paths):
@@ -90,9 +90,9 @@ def _excerpt(piece: Piece, place: float) -> Piece:
     return replace(piece, track=piece.track.between(start_s, start_s + EXCERPT_S))
 
 
-def _right_makams(pieces: Sequence[Piece], verdicts: Sequence[Verdict]) -> np.ndarray:
+def _right_makams(pieces: Sequence[Piece], estimates: Sequence[Estimate]) -> np.ndarray:
     """An abstention is wrong."""
-    return np.array([v.makam == MAKAMS[p.makam] for p, v in zip(pieces, verdicts, strict=True)])
+    return np.array([v.makam == MAKAMS[p.makam] for p, v in zip(pieces, estimates, strict=True)])
 
 
 def _right_tonics(true_cents: Sequence[float], found_cents: Sequence[float]) -> np.ndarray:
@@ -102,16 +102,16 @@ def _right_tonics(true_cents: Sequence[float], found_cents: Sequence[float]) -> 
 def _figures(
     name: str,
     pieces: Sequence[Piece],
-    verdicts: Sequence[Verdict],
+    estimates: Sequence[Estimate],
     floors: tuple[float | None, float | None] = (None, None),
 ) -> Iterator[Figure]:
-    makams = _right_makams(pieces, verdicts)
-    tonics = _right_tonics([p.tonic_cents for p in pieces], [v.tonic_cents for v in verdicts])
+    makams = _right_makams(pieces, estimates)
+    tonics = _right_tonics([p.tonic_cents for p in pieces], [v.tonic_cents for v in estimates])
     yield Figure(f"{name}: makam", makams.mean(), floors[0], note=f"{len(pieces)} items")
     yield Figure(f"{name}: tonic", tonics.mean(), floors[1])
     yield Figure(f"{name}: both", (makams & tonics).mean())
-    yield _abstentions(name, verdicts)
-    stated = np.array([verdict.probability or 0 for verdict in verdicts])
+    yield _abstentions(name, estimates)
+    stated = np.array([estimate.probability or 0 for estimate in estimates])
     right, stated = makams[stated > 0], stated[stated > 0]
     gaps = np.bincount((stated * CALIBRATION_BINS).astype(int), right - stated)
     note = f"states {stated.mean():.3f}, is right in {right.mean():.3f}"
@@ -119,9 +119,9 @@ def _figures(
     yield Figure(f"{name}: calibration error", error, direction="lower", note=note)
 
 
-def _abstentions(name: str, verdicts: Sequence[Verdict]) -> Figure:
-    share = sum(verdict.makam is None for verdict in verdicts) / len(verdicts)
-    return Figure(f"{name}: no makam named", share, note=f"{len(verdicts)} items")
+def _abstentions(name: str, estimates: Sequence[Estimate]) -> Figure:
+    share = sum(estimate.makam is None for estimate in estimates) / len(estimates)
+    return Figure(f"{name}: no makam named", share, note=f"{len(estimates)} items")
 
 
 def _papers_features(recordings: Sequence[Piece]) -> Iterator[Figure]:
@@ -152,16 +152,16 @@ def _papers_features(recordings: Sequence[Piece]) -> Iterator[Figure]:
     yield Figure("paper's highest peak: tonic", tonics.mean())
 
 
-def _heard(path: Path) -> Verdict:
+def _heard(path: Path) -> Estimate:
     """What `archive analyse` says, with the shipped network."""
     pipeline = Pipeline()
     last = [each.name for each in pipeline.extractors].index("tonal")
     analysis = Pipeline(pipeline.extractors[: last + 1]).run(Job(path, "audio"))
     tonal = decode(analysis.item_features[""]["tonal"])
     if not isinstance(tonal, Summary):
-        return Verdict(np.nan)
+        return Estimate(np.nan)
     tonic_cents = float(hz_to_cents(tonal.values["tonic_hz"]))
-    return Verdict(tonic_cents, tonal.values["makam"], tonal.values["makam_probability"])
+    return Estimate(tonic_cents, tonal.values["makam"], tonal.values["makam_probability"])
 
 
 def _from_sound(data: Path) -> Iterator[Figure]:
@@ -177,17 +177,17 @@ def _from_sound(data: Path) -> Iterator[Figure]:
 
 
 def _foreign(data: Path) -> Iterator[Figure]:
-    def judge(tracks: Sequence[PitchTrack]) -> list[Verdict]:
+    def judge(tracks: Sequence[PitchTrack]) -> list[Estimate]:
         return [
             name_makam(line_of(track), load_network(MODEL)) for track in tracks if track.voiced_s
         ]
 
     paths = sorted(unpack_melodies(data, "mirex-2048").rglob("*.mid"))[QBSH_TUNES:]
     songs = [read_midi(path).track for n, path in enumerate(paths) if n % TUNING_EVERY]
-    verdicts = judge(songs)
-    yield _abstentions("Essen songs", verdicts)
+    estimates = judge(songs)
+    yield _abstentions("Essen songs", estimates)
     finals = [float(line_of(song).cents[-1]) for song in songs]
-    ends_there = _right_tonics(finals, [verdict.tonic_cents for verdict in verdicts])
+    ends_there = _right_tonics(finals, [estimate.tonic_cents for estimate in estimates])
     yield Figure("Essen songs: the tonic is the last note", ends_there.mean())
     repeated = [PitchTrack(np.tile(song.hz, STANZAS)) for song in songs]
     yield _abstentions(f"Essen songs, {STANZAS} stanzas", judge(repeated))

@@ -1,7 +1,7 @@
 """A copy repeats a recording's pitch track frame for frame, which no second performance does.
 
-The keys are min-hashes (Broder, 1997) of short figures of pitch. Recordings that share a key are
-worth comparing, so not every pair need be.
+The keys are min-hashes (Broder, 1997) of shingles, or short runs of pitch. Recordings that share
+a key are worth comparing, so not every pair need be.
 """
 
 import numpy as np
@@ -11,8 +11,8 @@ from indexer.pitch.track import PitchTrack
 
 SAME_SOUND_AGREEMENT = 0.65  # Between the least alike copies and the most alike performances.
 _STEP_CENTS = 100  # Coarse, since it only finds candidates; they are compared in cents.
-_FIGURE_FRAMES = np.array([0, 12, 30, 54, 84])  # 1.3 s, which spans a few notes.
-_FEWEST_FIGURES = 20
+_SHINGLE_FRAMES = np.array([0, 12, 30, 54, 84])  # 1.3 s, which spans a few notes.
+_FEWEST_SHINGLES = 20
 _KEYS, _HASHES_A_KEY = 64, 2
 _TOLERANCE_CENTS = 6
 _MULTIPLIERS = np.cumprod(np.full(_KEYS * _HASHES_A_KEY, 0x9E3779B97F4A7C15, np.uint64))
@@ -20,10 +20,10 @@ _MULTIPLIERS = np.cumprod(np.full(_KEYS * _HASHES_A_KEY, 0x9E3779B97F4A7C15, np.
 
 def sound_keys(track: PitchTrack) -> list[int]:
     """None where there is too little melody to know a recording by."""
-    figures, _ = _figures(track)
-    if len(figures) < _FEWEST_FIGURES:
+    shingles, _ = _shingles(track)
+    if len(shingles) < _FEWEST_SHINGLES:
         return []
-    mixed = figures * _MULTIPLIERS[0]
+    mixed = shingles * _MULTIPLIERS[0]
     mixed ^= mixed >> np.uint64(29)
     least = np.array([(mixed * each).min() for each in _MULTIPLIERS])
     return np.bitwise_xor.reduce(least.reshape(_KEYS, -1), axis=1).view(np.int64).tolist()
@@ -31,8 +31,8 @@ def sound_keys(track: PitchTrack) -> list[int]:
 
 def agreement(one: PitchTrack, other: PitchTrack) -> float:
     """The share of the longer melody that the other follows, at the best shift in time."""
-    (figures, frames), (other_figures, other_frames) = _figures(one), _figures(other)
-    _, here, there = np.intersect1d(figures, other_figures, return_indices=True)
+    (shingles, frames), (other_shingles, other_frames) = _shingles(one), _shingles(other)
+    _, here, there = np.intersect1d(shingles, other_shingles, return_indices=True)
     if not len(here):
         return 0.0
     shifts, votes = np.unique(other_frames[there] - frames[here], return_counts=True)
@@ -48,12 +48,12 @@ def agreement(one: PitchTrack, other: PitchTrack) -> float:
     return float(follows.sum() / max(np.count_nonzero(one.hz), np.count_nonzero(other.hz)))
 
 
-def _figures(track: PitchTrack) -> tuple[NDArray[np.uint64], NDArray[np.intp]]:
-    """Each distinct figure as a number, and the frame at which it first starts."""
+def _shingles(track: PitchTrack) -> tuple[NDArray[np.uint64], NDArray[np.intp]]:
+    """Each distinct shingle as a number, and the frame at which it first starts."""
     steps = np.nan_to_num(np.rint(track.cents / _STEP_CENTS)).clip(0, 255).astype(np.uint8)
-    starts = np.arange(max(len(steps) - _FIGURE_FRAMES[-1], 0))
-    points = steps[starts[:, None] + _FIGURE_FRAMES]
-    usable = np.flatnonzero(np.count_nonzero(points, axis=1) >= len(_FIGURE_FRAMES) - 1)
-    numbers = points[usable] @ (256 ** np.arange(len(_FIGURE_FRAMES), dtype=np.uint64))
-    figures, first = np.unique(numbers, return_index=True)
-    return figures, usable[first]
+    starts = np.arange(max(len(steps) - _SHINGLE_FRAMES[-1], 0))
+    points = steps[starts[:, None] + _SHINGLE_FRAMES]
+    usable = np.flatnonzero(np.count_nonzero(points, axis=1) >= len(_SHINGLE_FRAMES) - 1)
+    numbers = points[usable] @ (256 ** np.arange(len(_SHINGLE_FRAMES), dtype=np.uint64))
+    shingles, first = np.unique(numbers, return_index=True)
+    return shingles, usable[first]

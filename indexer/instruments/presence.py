@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from indexer.arrays import sigmoid
-from indexer.instruments.hearing import LENGTH_FRAMES, LEVEL_DB, Rows
+from indexer.instruments.embeddings import LENGTH_FRAMES, LEVEL_DB, Rows
 from indexer.instruments.names import ANSWERS, FAMILIES, UNKNOWN
 from indexer.instruments.network import EMBEDDING_SIZE, Networks, classify, unit_length
 from indexer.instruments.spectra import Floats

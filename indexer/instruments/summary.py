@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from indexer.features.values import Frames, Summary
-from indexer.instruments.hearing import STEPS
+from indexer.instruments.embeddings import STEPS
 from indexer.instruments.names import ANSWERS, FAMILIES, FIELD, UNKNOWN, VOICE
 from indexer.instruments.network import Networks, shipped_networks, unit_length
 from indexer.instruments.presence import Votes, count_votes, presence

@@ -35,7 +35,7 @@ def _candidates(salience: NDArray[np.float32]) -> tuple[NDArray[np.float32], NDA
 
 
 def _cheapest_path(step_costs: NDArray[np.floating]) -> list[int]:
-    """Viterbi's algorithm on costs of shape (frames, to, from)."""
+    """Viterbi: total[t, to] = min over `from` of total[t-1, from] + step_costs[t, to, from]."""
     totals = np.zeros((len(step_costs) + 1, CANDIDATES))
     for frame, costs in enumerate(step_costs):
         np.minimum.reduce(costs + totals[frame], axis=1, out=totals[frame + 1])

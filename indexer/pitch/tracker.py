@@ -32,7 +32,16 @@ def _track_block(samples: NDArray[np.float32]) -> NDArray[np.float32]:
 
 
 def track_pitch(samples: NDArray[np.float32]) -> NDArray[np.float32]:
-    """Hz for each frame of mono sound at `SAMPLE_RATE_HZ`; 0 where there is no melody."""
+    """Predominant melody extraction: the pitch of the leading voice or instrument.
+
+    A convolutional network turns log-frequency spectra into pitch salience. Viterbi's algorithm
+    joins its peaks, and each is tuned to its harmonics. The method is our own; docs/pitch.md has
+    each step.
+
+    samples: (samples,), mono at 16 kHz, of any level and length.
+    Returns Hz, (samples // HOP_SAMPLES,), from 54 to 4,300, and 0 where there is no melody.
+    Frame `i` is centred on `i * HOP_S` seconds, 16 ms apart.
+    """
     hz = np.zeros(len(samples) // HOP_SAMPLES, dtype=np.float32)
     for first in range(0, len(hz), BLOCK_FRAMES):
         start, last = max(first - CONTEXT_FRAMES, 0), first + BLOCK_FRAMES

@@ -19,7 +19,7 @@ _apart_cents = np.minimum(_apart, PITCH_CLASSES - _apart) * 1200 / PITCH_CLASSES
 _BLUR = np.exp(-0.5 * (_apart_cents / PITCH_WIDTH_CENTS) ** 2)
 
 
-class Sound:
+class Novelty:
     """Running totals of a tape's timbre and pitch classes, over its music alone."""
 
     def __init__(self, moments: Frames, pitch: PitchTrack, music: NDArray[np.bool_]) -> None:

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from indexer.arrays import sigmoid
 from indexer.features.values import Frames
 from indexer.segments.extractors import FRAME_S
-from indexer.segments.hearing import SEVERAL, STEPS_PER_NAT
+from indexer.segments.hearing import POLYPHONY, STEPS_PER_NAT
 from indexer.segments.stretches import LABELS, Stretch
 
 Curve: TypeAlias = NDArray[np.floating]  # one value for each frame
@@ -18,28 +18,28 @@ Flags: TypeAlias = NDArray[np.bool_]
 
 VOCAL, INSTRUMENTAL, SPEECH, SILENCE = range(len(LABELS))
 # Chosen on the tuning halves of the benchmark's recordings. Evidence and costs are in nats.
-DOUBT = 0.02  # No frame is surer than this allows.
+PROBABILITY_FLOOR = 0.02  # No frame is surer than this allows.
 SOUND_BIAS, SOUND_COST = 1.0, 5.0
 SPEECH_BIAS, SPEECH_COST, SPEECH_COST_IN_PAUSE = -1.5, 100.0, 20.0
 VOICE_BIAS, ACCOMPANIED_VOICE_COST, LONE_VOICE_COST = -0.3, 1.0, 40.0
 BREATH_S = 2.0  # A shorter pause belongs to the part that it interrupts.
 SHORTEST_SILENCE_S = 0.5
-SEVERAL_BIAS = -1.5  # A hall's echo can pass for a second part; a real one is seldom in doubt.
+POLYPHONY_BIAS = -1.5  # A hall's echo can pass for a second part; a real one is seldom in doubt.
 TEXTURE_REACH_S = 4.0
 LEAST_MUSIC_S = 2.25  # With less, texture is not judged.
 
 
 @dataclass(frozen=True, eq=False)
-class Chances:
+class Posteriors:
     singing: Curve
     speech: Curve
     instrument: Curve
     several: Curve
 
     @classmethod
-    def of(cls, hearing: Frames) -> "Chances":
+    def of(cls, hearing: Frames) -> "Posteriors":
         log_odds = hearing.values.T / STEPS_PER_NAT
-        log_odds[SEVERAL] += SEVERAL_BIAS
+        log_odds[POLYPHONY] += POLYPHONY_BIAS
         return cls(*sigmoid(log_odds))
 
     @property
@@ -47,10 +47,11 @@ class Chances:
         return self.singing + (1 - self.singing) * self.instrument
 
 
-def steady(evidence: Curve, cost: Curve | float) -> Flags:
+def viterbi(evidence: Curve, cost: Curve | float) -> Flags:
     """The likeliest yes or no for each frame, when each change after a frame has this cost.
 
-    With two states, Viterbi's algorithm need only carry the lead of one over the other.
+    With two states, Viterbi's algorithm need only carry the lead of yes over no:
+        lead[t] = clip(lead[t-1], -cost[t-1], cost[t-1]) + evidence[t]
     """
     costs = np.broadcast_to(cost, evidence.shape)
     steps = zip(evidence.tolist(), np.roll(costs, 1).tolist(), strict=True)
@@ -68,34 +69,34 @@ def runs(values: NDArray[np.generic]) -> list[tuple[int, int]]:
     return list(pairwise([0, *changes.tolist(), len(values)])) if len(values) else []
 
 
-def _evidence(yes: Curve, no: Curve, bias: float) -> Curve:
+def _log_ratio(yes: Curve, no: Curve, bias: float) -> Curve:
     """Nothing is learnt from a frame in which neither is heard, such as a breath."""
-    return np.log((yes + DOUBT) / (no + DOUBT)) + bias * np.maximum(yes, no)
+    return np.log((yes + PROBABILITY_FLOOR) / (no + PROBABILITY_FLOOR)) + bias * np.maximum(yes, no)
 
 
-def _several_nearby(chances: Chances) -> Curve:
+def _several_nearby(posteriors: Posteriors) -> Curve:
     reach = round(TEXTURE_REACH_S / FRAME_S)
     several, music = (
         np.convolve(each, np.ones(2 * reach + 1))[reach:-reach]
-        for each in (chances.several * chances.music, chances.music)
+        for each in (posteriors.several * posteriors.music, posteriors.music)
     )
     return several / music
 
 
-def label_frames(chances: Chances) -> NDArray[np.intp]:
+def label_frames(posteriors: Posteriors) -> NDArray[np.intp]:
     """The place in `LABELS` of each frame, with every pause as silence."""
-    music = chances.music
-    anything = np.minimum(music + chances.speech, 1)
-    sound = steady(_evidence(anything, 1 - anything, SOUND_BIAS), SOUND_COST)
-    spoken = _evidence(chances.speech, music, SPEECH_BIAS)
+    music = posteriors.music
+    anything = np.minimum(music + posteriors.speech, 1)
+    sound = viterbi(_log_ratio(anything, 1 - anything, SOUND_BIAS), SOUND_COST)
+    spoken = _log_ratio(posteriors.speech, music, SPEECH_BIAS)
     # Music is presumed at both ends, so that a short clip is not speech on little evidence.
     spoken[[0, -1]] -= SPEECH_COST_IN_PAUSE
     # A singer who mumbles a line is still singing: talk is set off by pauses, or is long.
-    speech = steady(spoken, np.where(sound, SPEECH_COST, SPEECH_COST_IN_PAUSE))
+    speech = viterbi(spoken, np.where(sound, SPEECH_COST, SPEECH_COST_IN_PAUSE))
     # A singer and a band take turns quickly; a lone performer seldom becomes another.
-    alone = (1 - _several_nearby(chances)) ** 2
-    voice = steady(
-        _evidence(chances.singing, music - chances.singing, VOICE_BIAS),
+    alone = (1 - _several_nearby(posteriors)) ** 2
+    voice = viterbi(
+        _log_ratio(posteriors.singing, music - posteriors.singing, VOICE_BIAS),
         ACCOMPANIED_VOICE_COST + alone * (LONE_VOICE_COST - ACCOMPANIED_VOICE_COST),
     )
     return np.select([~sound, speech, voice], [SILENCE, SPEECH, VOCAL], INSTRUMENTAL)
@@ -113,17 +114,21 @@ def _without_breaths(labels: NDArray[np.intp]) -> NDArray[np.intp]:
 
 
 def find_segments(hearing: Frames) -> list[Stretch]:
-    """Stretches that cover the frames, without gaps."""
+    """Segments that cover the frames without gaps, in the recording's seconds.
+
+    The task is that of Neocleous, Petkov and Schizas, "Automated segmentation of folk songs using
+    artificial neural networks". hearing: (frames of 64 ms, CLASSES), as `hearing.hearing` gives.
+    """
     if not len(hearing.values):
         return []
-    labels = _without_breaths(label_frames(Chances.of(hearing)))
+    labels = _without_breaths(label_frames(Posteriors.of(hearing)))
     times_s = (hearing.start_s + FRAME_S * np.arange(len(labels) + 1)).round(3).tolist()
     return [Stretch(times_s[a], times_s[b], LABELS[labels[a]]) for a, b in runs(labels)]
 
 
 def polyphony(hearing: Frames, music: list[Stretch]) -> float | None:
     """The mean chance that several parts sound in these stretches; None if they are too short."""
-    parts = [Chances.of(hearing.between(each.start_s, each.end_s)) for each in music]
+    parts = [Posteriors.of(hearing.between(each.start_s, each.end_s)) for each in music]
     if sum(len(part.music) for part in parts) * FRAME_S < LEAST_MUSIC_S:
         return None
     several = sum(part.several @ part.music for part in parts)

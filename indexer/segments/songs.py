@@ -13,9 +13,9 @@ import numpy as np
 from indexer.arrays import around
 from indexer.features.values import Frames
 from indexer.pitch.track import PitchTrack
-from indexer.segments.change import Sound
+from indexer.segments.change import Novelty
 from indexer.segments.extractors import FRAME_S
-from indexer.segments.labelling import SPEECH, Chances, label_frames, runs
+from indexer.segments.labelling import SPEECH, Posteriors, label_frames, runs
 from indexer.segments.stretches import LABELS, Stretch
 
 # Chosen on the benchmark's tuning tapes. A boundary stands if its strength reaches 1.
@@ -42,12 +42,14 @@ def find_songs(
     """The start and end of each song. `corrected` holds a person's segments, if any."""
     if not len(hearing.values):
         return []
-    labels = Frames(label_frames(Chances.of(hearing)), FRAME_S, hearing.start_s)
+    labels = Frames(label_frames(Posteriors.of(hearing)), FRAME_S, hearing.start_s)
     for each in corrected:
         labels.between(each.start_s, each.end_s).values[:] = LABELS.index(each.label)
-    sound = Sound(timbre_moments, pitch, labels.values < SPEECH)
-    pieces = [part for piece in _pieces(labels) for part in _cut_at_changes(piece, sound)]
-    songs = [each for each in _join(pieces, sound) if each.end_s - each.start_s >= SHORTEST_SONG_S]
+    novelty = Novelty(timbre_moments, pitch, labels.values < SPEECH)
+    pieces = [part for piece in _pieces(labels) for part in _cut_at_changes(piece, novelty)]
+    songs = [
+        each for each in _join(pieces, novelty) if each.end_s - each.start_s >= SHORTEST_SONG_S
+    ]
     return _with_margins(songs, labels.start_s, labels.start_s + labels.duration_s)
 
 
@@ -63,16 +65,18 @@ def _pieces(labels: Frames) -> list[Piece]:
     return pieces
 
 
-def _cut_at_changes(piece: Piece, sound: Sound) -> list[Piece]:
+def _cut_at_changes(piece: Piece, novelty: Novelty) -> list[Piece]:
     """Where the recorder was stopped between songs, there is no pause."""
-    times_s = np.arange(piece.start_s + SHORTEST_SONG_S, piece.end_s - SHORTEST_SONG_S, sound.hop_s)
+    times_s = np.arange(
+        piece.start_s + SHORTEST_SONG_S, piece.end_s - SHORTEST_SONG_S, novelty.hop_s
+    )
     if not len(times_s):
         return [piece]
     edges_s = (times_s[:, None] + CHANGE_REACH_S * np.arange(-1, 2)).clip(
         piece.start_s, piece.end_s
     )
-    change = np.multiply(*sound.change(edges_s[:, :2], edges_s[:, 1:]))
-    reach = round(CHANGE_REACH_S / 2 / sound.hop_s)
+    change = np.multiply(*novelty.change(edges_s[:, :2], edges_s[:, 1:]))
+    reach = round(CHANGE_REACH_S / 2 / novelty.hop_s)
     is_peak = around(change, reach).argmax(axis=1) == reach
     cuts_s = times_s[is_peak & (change > SUDDEN_CHANGE)].tolist()
     return [
@@ -81,18 +85,18 @@ def _cut_at_changes(piece: Piece, sound: Sound) -> list[Piece]:
     ]
 
 
-def _strength(earlier: Piece, later: Piece, sound: Sound) -> float:
+def _strength(earlier: Piece, later: Piece, novelty: Novelty) -> float:
     if later.announced:
         return np.inf
     pause_s = later.start_s - earlier.end_s
-    timbre, scale = sound.change(
+    timbre, scale = novelty.change(
         np.array([max(earlier.start_s, earlier.end_s - CHANGE_REACH_S), earlier.end_s]),
         np.array([later.start_s, min(later.end_s, later.start_s + CHANGE_REACH_S)]),
     )
     return float(pause_s / SURE_PAUSE_S + timbre / SURE_TIMBRE_CHANGE + scale / SURE_SCALE_CHANGE)
 
 
-def _join(pieces: list[Piece], sound: Sound) -> list[Piece]:
+def _join(pieces: list[Piece], novelty: Novelty) -> list[Piece]:
     starting = {piece.start_s: piece for piece in pieces}
     following = dict(pairwise(starting))
     preceding = {later_s: earlier_s for earlier_s, later_s in following.items()}
@@ -101,7 +105,7 @@ def _join(pieces: list[Piece], sound: Sound) -> list[Piece]:
     def weigh(start_s: float | None) -> None:
         if start_s in following:
             pair = starting[start_s], starting[following[start_s]]
-            heapq.heappush(weakest, (_strength(*pair, sound), *pair))
+            heapq.heappush(weakest, (_strength(*pair, novelty), *pair))
 
     for start_s in starting:
         weigh(start_s)

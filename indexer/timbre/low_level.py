@@ -27,7 +27,10 @@ MEL_KNEE_HZ, MEL_KNEE, MEL_LOG_STEP = 1000, 15, np.log(6.4) / 27
 def low_level(
     samples: NDArray[np.float32], spectrogram: NDArray[np.float32], pitch: NDArray[np.float32]
 ) -> NDArray[np.float32]:
-    """Shape (frames, 25), in the order of `NAMES`. `pitch` is the melody's Hz every 16 ms."""
+    """The timbre features of Neocleous, Panteli, Petkov and Schizas: (frames, 25), as in `NAMES`.
+
+    samples: mono at 16 kHz. spectrogram: magnitudes, (frames, bins). pitch: Hz every 16 ms.
+    """
     shares = spectrogram + TINY
     shares /= shares.sum(axis=1, keepdims=True)
     centroid_hz, spread_hz, skewness, kurtosis = _moments(shares)

@@ -8,10 +8,10 @@ import numpy as np
 from indexer.arrays import softmax
 from indexer.network import Network
 from indexer.pitch.track import HOP_S
+from indexer.tonal.distributions import STEP_CENTS, distributions_of, step_of
 from indexer.tonal.histograms import OCTAVE_CENTS, around_zero
 from indexer.tonal.names import MAKAMS, NO_MAKAM, OTHER_MAKAM
 from indexer.tonal.notes import Line, notes_of
-from indexer.tonal.views import STEP_CENTS, step_of, views_of
 
 MODEL = Path(__file__).with_name("makam.onnx")  # made by `training.tonal`
 SHORTEST_S, FEWEST_NOTES = 7, 10  # of melody; the network has learned from nothing shorter
@@ -29,7 +29,7 @@ TONIC_SPAN_CENTS = (-1300, 300)  # from the median pitch
 
 
 @dataclass(frozen=True)
-class Verdict:
+class Estimate:
     tonic_cents: float
     makam: str | None = None
     probability: float | None = None
@@ -37,34 +37,34 @@ class Verdict:
 
 def name_makam(
     line: Line, network: Network, *, tonic_cents: float | None = None, makam: str | None = None
-) -> Verdict:
+) -> Estimate:
     """Makam recognition and tonic identification at once, by one softmax over all their pairs.
 
-    network: from the rows of `Views.seen_from` to log odds, (tonics, classes).
+    network: from the rows of `Distributions.relative_to` to log odds, (tonics, classes).
     A given `tonic_cents` (100 times MIDI pitch) or `makam` is taken as true, and informs the other.
     The line must not be empty.
     """
     notes = notes_of(line)
     if not len(notes.cents):
         middle = float(np.median(line.cents))
-        return Verdict(middle if tonic_cents is None else tonic_cents, makam)
-    views = views_of(line, notes)
-    tonics = views.tonics if tonic_cents is None else step_of(np.array([tonic_cents]))
+        return Estimate(middle if tonic_cents is None else tonic_cents, makam)
+    pcds = distributions_of(line, notes)
+    tonics = pcds.tonics if tonic_cents is None else step_of(np.array([tonic_cents]))
     voiced_s = len(line.cents) * HOP_S
-    scores = network(views.seen_from(tonics)).astype(float) / _at(voiced_s, TEMPERATURE)
+    scores = network(pcds.relative_to(tonics)).astype(float) / _at(voiced_s, TEMPERATURE)
     joint = softmax(scores.ravel()).reshape(scores.shape)
     likeliest = (joint[:, MAKAMS.index(makam)] if makam in MAKAMS else joint.sum(axis=1)).argmax()
     if tonic_cents is None:
         tonic_cents = _tune(line, tonics[likeliest] * STEP_CENTS)
     if makam:
-        return Verdict(tonic_cents, makam)
+        return Estimate(tonic_cents, makam)
 
-    best, chances = joint[likeliest, :NO_MAKAM].argmax(), joint.sum(axis=0)
-    least = max(_at(voiced_s, LEAST_PROBABILITY), LEAST_ODDS * chances[NO_MAKAM])
+    best, marginals = joint[likeliest, :NO_MAKAM].argmax(), joint.sum(axis=0)
+    least = max(_at(voiced_s, LEAST_PROBABILITY), LEAST_ODDS * marginals[NO_MAKAM])
     is_enough = voiced_s >= SHORTEST_S and len(notes.cents) >= FEWEST_NOTES
-    if is_enough and best != OTHER_MAKAM and chances[best] >= least:
-        return Verdict(tonic_cents, MAKAMS[best], float(chances[best]))
-    return Verdict(tonic_cents)
+    if is_enough and best != OTHER_MAKAM and marginals[best] >= least:
+        return Estimate(tonic_cents, MAKAMS[best], float(marginals[best]))
+    return Estimate(tonic_cents)
 
 
 def _at(voiced_s: float, curve: dict[int, float]) -> float:

@@ -11,6 +11,7 @@ from indexer.pitch.track import HOP_S, PitchTrack, hz_to_cents
 SKELETON_FRAMES = 11  # 176 ms, about a cycle of vibrato: a median removes what lasts under half.
 NOTE_REACH_CENTS = 55  # Under the smallest step of a makam, over most wavering within a note.
 SHORTEST_NOTE_FRAMES = 6  # 96 ms
+CENTS, FRAMES, REST_S = range(3)  # the rows of a table of notes
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,7 +45,7 @@ def line_of(track: PitchTrack) -> Line:
 def notes_of(line: Line) -> Notes:
     table = np.zeros((3, len(line.cents) // SHORTEST_NOTE_FRAMES + 1), np.float32)
     _held_notes(line.skeleton, np.diff(line.times_s, append=line.times_s[-1:]) - HOP_S, table)
-    cents, frames, rest_s = table[:, : np.count_nonzero(table[1])]
+    cents, frames, rest_s = table[:, : np.count_nonzero(table[FRAMES])]
     return Notes(cents, frames * np.float32(HOP_S), rest_s.clip(0))
 
 
@@ -66,7 +67,7 @@ def _running_median(padded: NDArray[np.float32], medians: NDArray[np.float32]) -
 def _held_notes(
     skeleton: NDArray[np.float32], gaps_s: NDArray[np.float64], table: NDArray[np.float32]
 ) -> None:
-    """Fill a column for each note: its mean pitch, its frames, the rest after it."""
+    """Fill a column for each note. A run goes on while each frame is within reach of its mean."""
     note, first = -1, 0
     while first < len(skeleton):
         total, end = 1.0 * skeleton[first], first + 1
@@ -74,13 +75,13 @@ def _held_notes(
             total += skeleton[end]
             end += 1
         if end - first >= SHORTEST_NOTE_FRAMES:
-            if note < 0 or abs(total / (end - first) - table[0, note]) >= NOTE_REACH_CENTS:
+            if note < 0 or abs(total / (end - first) - table[CENTS, note]) >= NOTE_REACH_CENTS:
                 note += 1
-            frames = table[1, note] + end - first
-            table[0, note] = (table[0, note] * table[1, note] + total) / frames
-            table[1, note], table[2, note] = frames, 0
+            frames = table[FRAMES, note] + end - first
+            table[CENTS, note] = (table[CENTS, note] * table[FRAMES, note] + total) / frames
+            table[FRAMES, note], table[REST_S, note] = frames, 0
         if note >= 0:
             # A breath often falls just inside a note, among the frames that lead to the next.
             for frame in range(max(first, end - SHORTEST_NOTE_FRAMES), end):
-                table[2, note] += gaps_s[frame]
+                table[REST_S, note] += gaps_s[frame]
         first = end

@@ -26,22 +26,26 @@ from indexer.tonal.notes import line_of
 def tonal(
     melody: PitchTrack, corrected_tonic_hz: object = None, corrected_makam: object = None
 ) -> Summary | None:
-    """A person's tonic informs the makam, and a person's makam the tonic."""
+    """Tonic (Hz), makam, scale (cents above the tonic) and pitch histograms; None with no melody.
+
+    The histograms follow Neocleous, Panteli, Petkov and Schizas. A person's tonic informs the
+    makam, and a person's makam the tonic.
+    """
     given_cents, given_makam = _tonic_cents(corrected_tonic_hz), _makam(corrected_makam)
     line = line_of(melody)
     histogram = histograms.log_histogram(line.cents)
     if not histogram.any():
         return None
-    verdict = name_makam(line, load_network(MODEL), tonic_cents=given_cents, makam=given_makam)
-    probability = verdict.probability and round(verdict.probability, 3)
+    estimate = name_makam(line, load_network(MODEL), tonic_cents=given_cents, makam=given_makam)
+    probability = estimate.probability and round(estimate.probability, 3)
     degrees = histograms.find_peaks(histograms.fold(histogram, octaves=1))
-    scale_cents = scale.scale_cents(degrees, verdict.tonic_cents)
+    scale_cents = scale.scale_cents(degrees, estimate.tonic_cents)
     peaks = histograms.find_peaks(histograms.two_octave_histogram(histogram))
     values = {
-        "tonic_hz": round(float(cents_to_hz(verdict.tonic_cents)), 2),
-        "makam": verdict.makam,
+        "tonic_hz": round(float(cents_to_hz(estimate.tonic_cents)), 2),
+        "makam": estimate.makam,
         "makam_probability": probability,
-        "labels": [["makam", verdict.makam, probability or 1.0]] if verdict.makam else [],
+        "labels": [["makam", estimate.makam, probability or 1.0]] if estimate.makam else [],
         "scale_cents": scale_cents.round().astype(int),
         "scale_commas": (scale_cents / COMMA_CENTS).round(1),
         "peaks": [
@@ -52,7 +56,7 @@ def tonal(
     arrays: dict[str, np.ndarray] = {
         "histogram": histogram,
         "mid_level": histograms.mid_level_features(peaks),
-        "profile": scale.profile(line.cents, verdict.tonic_cents).astype(np.float16),
+        "profile": scale.profile(line.cents, estimate.tonic_cents).astype(np.float16),
     }
     return Summary(values, arrays)
 

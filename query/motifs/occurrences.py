@@ -19,7 +19,7 @@ UNEVENNESS_FRAMES = 2.0  # Over a shorter stretch than this, filters say little 
 
 
 @dataclass(frozen=True)
-class Place:
+class Location:
     start_s: float
     end_s: float
     transposition_cents: float  # How far the motif lies above this place.
@@ -48,9 +48,9 @@ def find_occurrences(
     return Occurrences(motif, passages[best], scores[best])
 
 
-def place_of(index: MelodyIndex, motif: Contour, passages: Candidates) -> list[Place]:
+def locate(index: MelodyIndex, motif: Contour, passages: Candidates) -> list[Location]:
     """Each passage's span, key and tempo, from where the motif's filters fire in it."""
-    return [place for batch in _batches(passages) for place in _place(index, motif, batch)]
+    return [place for batch in _batches(passages) for place in _locate(index, motif, batch)]
 
 
 def _batches(passages: Candidates) -> list[Candidates]:
@@ -59,7 +59,7 @@ def _batches(passages: Candidates) -> list[Candidates]:
     return [passages[each] for each in rows]
 
 
-def _place(index: MelodyIndex, motif: Contour, passages: Candidates) -> list[Place]:
+def _locate(index: MelodyIndex, motif: Contour, passages: Candidates) -> list[Location]:
     places, frames = _frames(index, motif, passages)
     answering, fires = follow_passages(*_filters_input(motif), frames["cents"])
     centres = filter_centres(len(motif))
@@ -77,7 +77,7 @@ def _place(index: MelodyIndex, motif: Contour, passages: Candidates) -> list[Pla
 
     intervals = motif["cents"][centres] - np.take_along_axis(frames["cents"], answering, axis=1)
     return [
-        Place(
+        Location(
             start_s=float(hops[row, 0] * HOP_S),
             end_s=float(hops[row, 1] * HOP_S + FRAME_S),
             transposition_cents=float(

@@ -16,7 +16,7 @@ from indexer.motifs.cosfire import MOST_COMPARED_FRAMES
 from indexer.pitch.track import PitchTrack
 from indexer.threads import one_thread
 from query.melody.matches import MelodyAnswer, MelodyMatch
-from query.motifs.occurrences import find_occurrences, place_of
+from query.motifs.occurrences import find_occurrences, locate
 
 Motifs = Sequence[Mapping[str, Any]]  # as `show` gives them: start_s, end_s and label
 
@@ -25,7 +25,7 @@ EXCERPT_FRAMES = 250  # A song's longer sections are sought in pieces of 20 s at
 BEST_SHARE = 0.5  # of an item's score, from its best motif; the rest is the mean of all
 # What the best unrelated passage in 17 hours of makam music seldom passes: short motifs abound.
 LEAST_CHANCE, HIGHEST_CHANCE, CHANCE_FRAMES = 0.25, 0.85, 28.0
-SURENESS = 20.0
+CONFIDENCE_SLOPE = 20.0
 
 
 @one_thread()
@@ -54,7 +54,12 @@ def search_motif(
     only: Collection[str] | None = None,
     exclude: Collection[str] = (),
 ) -> MelodyAnswer:
-    """The items in which the whole of this one motif occurs, or its first two minutes."""
+    """The items in which the whole of this one motif occurs, or its first two minutes.
+
+    Passages from the melody index are scored, from 0 to 1, by COSFIRE filters (Azzopardi and
+    Petkov), as Neocleous, Petkov and Schizas adapted them to pitch. The arguments and the answer
+    are those of `search_melody`.
+    """
     motif = contour_of(track)[:MOST_COMPARED_FRAMES]
     return _search(index, [motif], top, index.select(only, exclude))
 
@@ -97,8 +102,8 @@ def _search(
 
     lengths = np.array([len(excerpt) for excerpt in excerpts])
     chance = np.minimum(LEAST_CHANCE + np.sqrt(CHANCE_FRAMES / lengths), HIGHEST_CHANCE)
-    surprises = np.where(scores > 0, scores - chance[:, None], -np.inf)
-    best = surprises.argmax(axis=0)
+    margins = np.where(scores > 0, scores - chance[:, None], -np.inf)
+    best = margins.argmax(axis=0)
     totals = BEST_SHARE * scores[best, np.arange(len(items))]
     totals += (1 - BEST_SHARE) * np.average(scores, axis=0, weights=lengths)
     listed = np.argsort(-totals, kind="stable")[: min(top, np.count_nonzero(totals))]
@@ -107,13 +112,13 @@ def _search(
     for number in set(best[listed].tolist()):
         columns, each = listed[best[listed] == number], found[number]
         passages = each.passages[np.searchsorted(each.passages.item, items[columns])]
-        for column, place in zip(columns, place_of(index, each.motif, passages), strict=True):
+        for column, location in zip(columns, locate(index, each.motif, passages), strict=True):
             matches[column] = MelodyMatch(
                 item_id=str(index.item_ids[items[column]]),
                 score=float(totals[column]),
-                confidence=float(sigmoid(SURENESS * surprises[number, column])),
+                confidence=float(sigmoid(CONFIDENCE_SLOPE * margins[number, column])),
                 scores={"motif": float(totals[column])},
-                **vars(place),
+                **vars(location),
             )
     ordered = tuple(matches[column] for column in listed)
     return MelodyAnswer(bool(ordered) and ordered[0].confidence > 0.5, ordered)

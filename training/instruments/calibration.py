@@ -8,7 +8,7 @@ import numpy as np
 import torch
 from torch.nn import functional
 
-from indexer.instruments.hearing import to_rows
+from indexer.instruments.embeddings import to_rows
 from indexer.instruments.names import ANSWERS, INSTRUMENTS, UNKNOWN
 from indexer.instruments.network import Networks
 from indexer.instruments.presence import Votes, count_votes, evidence
@@ -29,7 +29,7 @@ class Case:
 
 
 def votes_of(networks: Networks, clip: Clip) -> Votes:
-    return count_votes(networks, to_rows(clip.heard, networks, clip.rows))
+    return count_votes(networks, to_rows(clip.described, networks, clip.rows))
 
 
 def cases(fits: Mapping[int, Networks], clips: Sequence[Clip]) -> Iterator[Case]:

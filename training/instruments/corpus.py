@@ -8,8 +8,8 @@ from operator import and_, or_
 import numpy as np
 from numpy.typing import NDArray
 
+from indexer.instruments.embeddings import DescribedTones, describe_tones
 from indexer.instruments.extractors import TONES
-from indexer.instruments.hearing import Heard, hear
 from indexer.instruments.spectra import Floats
 from indexer.instruments.tones import find_lines, partial_power, pick_tones
 from indexer.pitch.track import HOP_SAMPLES
@@ -26,7 +26,7 @@ LEAST_PURITY = 0.65
 
 @dataclass(frozen=True, eq=False)
 class Clip:
-    heard: Heard | None  # None if it has no tones
+    described: DescribedTones | None  # None if it has no tones
     rows: int
     labels: NDArray[np.intp]  # each tone's place in `CLASSES`
     names: frozenset[str]  # of what plays
@@ -49,7 +49,7 @@ def listen(samples: Floats, parts: list[Part], *, tracked: bool = True) -> Clip:
     players = [part for part in parts if part.name != NOISE]
     hidden = [part.hidden_from for part in players]
     return Clip(
-        hear(lines, tones),
+        describe_tones(lines, tones),
         len(samples) // TONES.hop_samples,
         labels,
         frozenset(part.name for part in players),

@@ -44,11 +44,11 @@ def _lenders(
 
 def _batches(clips: Sequence[Clip]) -> tuple[Tensor, Tensor, Tensor, Tensor]:
     """Descriptors and labels; then for each step, the tones of its bodies and of its behaviours."""
-    heard = [(clip, clip.heard) for clip in clips if clip.heard]
-    labels = np.concatenate([clip.labels for clip, _ in heard])
-    descriptors = np.concatenate([tones.descriptors for _, tones in heard])
-    line = np.concatenate([tones.row % LINES for _, tones in heard])
-    staged = np.concatenate([[clip.staged] * len(clip.labels) for clip, _ in heard])
+    described = [(clip, clip.described) for clip in clips if clip.described]
+    labels = np.concatenate([clip.labels for clip, _ in described])
+    descriptors = np.concatenate([tones.descriptors for _, tones in described])
+    line = np.concatenate([tones.row % LINES for _, tones in described])
+    staged = np.concatenate([[clip.staged] * len(clip.labels) for clip, _ in described])
     shares = np.where(line, SECOND_LINE_SHARE, 1) * np.where(staged, 1, AS_RECORDED_SHARE)
     wanted = dict.fromkeys(INSTRUMENTS, 1) | COMMON_SHARES | {NOISE: NOISE_SHARE}
     totals = np.array([wanted.get(name, UNTAUGHT_SHARE) for name in CLASSES])

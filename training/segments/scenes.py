@@ -9,7 +9,7 @@ from scipy import fft
 from scipy.ndimage import grey_closing, maximum_filter1d, uniform_filter1d
 
 from indexer.pitch.track import HOP_SAMPLES, SAMPLE_RATE_HZ
-from indexer.segments.hearing import HEARD, INSTRUMENT, SEVERAL, SINGING, SPEECH
+from indexer.segments.hearing import CLASSES, INSTRUMENT, POLYPHONY, SINGING, SPEECH
 from training.pitch import effects
 from training.pitch.clip import (
     CLIP_FRAMES,
@@ -44,7 +44,7 @@ class Sound:
 @dataclass(frozen=True, eq=False)
 class Scene:
     samples: Array
-    truth: Array  # shape (CLIP_FRAMES, len(HEARD)): 1, 0 or UNKNOWN
+    truth: Array  # shape (CLIP_FRAMES, len(CLASSES)): 1, 0 or UNKNOWN
 
 
 class Stage:
@@ -102,7 +102,7 @@ class Stage:
 
     def _performance(self) -> Scene:
         kinds = {"song": 11, "tune": 6, "backing": 1.5, "talk": 2.5, "noise": 1.8}
-        scene = Scene(np.zeros(CLIP_SAMPLES, np.float32), np.zeros((CLIP_FRAMES, len(HEARD))))
+        scene = Scene(np.zeros(CLIP_SAMPLES, np.float32), np.zeros((CLIP_FRAMES, len(CLASSES))))
         number = int(self._rng.integers(SONGS))
         match self._pick(kinds):
             case "song":
@@ -116,7 +116,7 @@ class Stage:
             case _:
                 scene.samples[:] = self._sound(NOISES).samples * gain(self._rng.uniform(-40, 0))
         # Texture is judged only where there is music.
-        scene.truth[scene.truth[:, [SINGING, INSTRUMENT]].max(axis=1) < 1, SEVERAL] = UNKNOWN
+        scene.truth[scene.truth[:, [SINGING, INSTRUMENT]].max(axis=1) < 1, POLYPHONY] = UNKNOWN
         return scene
 
     def _sing(self, scene: Scene, number: int) -> None:
@@ -142,7 +142,7 @@ class Stage:
                     )
                 scene.samples[:] += other.samples * gain(rng.uniform(-8, 0))
                 scene.truth[:, SINGING] = np.maximum(scene.truth[:, SINGING], other.active)
-            scene.truth[:, SEVERAL] = UNKNOWN
+            scene.truth[:, POLYPHONY] = UNKNOWN
         elif rng.random() < 0.12:  # Listeners talk.
             scene.samples[:] += self._sound({"talk": 1}).samples * gain(rng.uniform(-24, -10))
             scene.truth[voice.active == 0, SPEECH] = UNKNOWN
@@ -168,7 +168,7 @@ class Stage:
         scene.truth[:, INSTRUMENT] = np.maximum(scene.truth[:, INSTRUMENT], active)
         alone = 1 if kind in ("band", "chords") else UNKNOWN
         several = np.where(led & (kind != "drums"), 1, alone)
-        scene.truth[:, SEVERAL] = np.where(active, several, UNKNOWN)
+        scene.truth[:, POLYPHONY] = np.where(active, several, UNKNOWN)
 
     def _talk(self, scene: Scene) -> None:
         rng = self._rng

@@ -10,7 +10,7 @@ from torch.nn import functional
 
 from indexer.pitch.tracker import track_pitch
 from indexer.segments.cues import PART_BANDS, SPECTRUM_BANDS, cues
-from indexer.segments.hearing import HEARD
+from indexer.segments.hearing import CLASSES
 from training.export import export
 from training.pitch.clip import Array
 from training.pitch.muon import Muon
@@ -37,7 +37,7 @@ class Network(nn.Module):
         self.near = nn.Linear(3 * WIDTH, WIDTH)
         self.pair = nn.Linear(2 * WIDTH, WIDTH)
         self.far = nn.ModuleList(nn.Linear(3 * WIDTH, WIDTH) for _ in DILATIONS)
-        self.decide = nn.Linear(WIDTH, len(HEARD))
+        self.decide = nn.Linear(WIDTH, len(CLASSES))
 
     def forward(self, rows: Tensor) -> Tensor:
         state = self.near(_with_neighbours(self.read(rows).relu(), 1)).relu()

@@ -1,4 +1,4 @@
-"""The network's training set: many variants of every piece, as views."""
+"""The network's training set: many variants of every piece, as pitch-class distributions."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from indexer.tonal.distributions import MOST_TONICS, STEP_CENTS, distributions_of, step_of
 from indexer.tonal.histograms import around_zero
 from indexer.tonal.names import OTHER_MAKAM
 from indexer.tonal.notes import line_of, notes_of
-from indexer.tonal.views import MOST_TONICS, STEP_CENTS, step_of, views_of
 from training.tonal.composer import babble, compose
 from training.tonal.sources import Piece
 from training.tonal.variation import estrange, excerpt, perform, retrack, temper
@@ -24,24 +24,24 @@ MIDI_SHARE, TEMPERED_SHARE = 0.3, 0.12
 
 @dataclass(frozen=True, eq=False)
 class Examples:
-    views: NDArray[np.float16]  # shape (examples, STEPS + 1, VIEWS): the circles, then the traits
+    pcds: NDArray[np.float16]  # shape (examples, STEPS + 1, PCDS): shares, then statistics
     tonics: NDArray[np.intp]  # shape (examples, MOST_TONICS): the true one, then its rivals
     makams: NDArray[np.intp]
     works: NDArray[np.str_]
 
 
 def make_examples(recordings: Sequence[Piece], scores: Sequence[Piece], *, seed: int) -> Examples:
-    views, tonics, makams, works = [], [], [], []
+    pcds, tonics, makams, works = [], [], [], []
     for piece in _variants(recordings, scores, np.random.default_rng(seed)):
         line = line_of(piece.track)
         notes = notes_of(line)
         if len(notes.cents):
-            seen = views_of(line, notes)
-            views.append(np.vstack([seen.circles, seen.traits], dtype=np.float16))
+            seen = distributions_of(line, notes)
+            pcds.append(np.vstack([seen.shares, seen.statistics], dtype=np.float16))
             tonics.append(_true_tonic_first(seen.tonics, piece.tonic_cents))
             makams.append(piece.makam)
             works.append(piece.work)
-    return Examples(np.array(views), np.array(tonics), np.array(makams), np.array(works))
+    return Examples(np.array(pcds), np.array(tonics), np.array(makams), np.array(works))
 
 
 def _variants(

@@ -7,8 +7,8 @@ import torch
 from numpy.typing import NDArray
 from torch import nn
 
+from indexer.tonal.distributions import PCDS, STEPS, rows_from
 from indexer.tonal.names import CLASSES, OTHER_MAKAM
-from indexer.tonal.views import STEPS, VIEWS, rows_from
 from training.export import export
 from training.tonal.examples import NO_RIVAL, Examples
 
@@ -17,7 +17,7 @@ UPDATES, BATCH = 1800, 128
 RIVALS = 3  # wrong tonics shown with each example
 LEARNING_RATE, WEIGHT_DECAY = 2e-3, 0.3
 # With 40 recordings to a makam the network would learn them by heart, so all it sees is disturbed.
-VIEW_DROPOUT, UNIT_DROPOUT = 0.2, 0.5
+PCD_DROPOUT, UNIT_DROPOUT = 0.2, 0.5
 NOISE, DEGREE_GAIN, MIXUP = 0.35, 0.3, 0.2
 
 
@@ -27,7 +27,7 @@ def fit(examples: Examples, *, held_works: Collection[str]) -> bytes:
     torch.manual_seed(0)
     odds = _odds(examples, held_works)
     sample = rng.choice(len(odds), 2000, p=odds)
-    centre = _seen(examples, sample, examples.tonics[sample, :1]).float().mean(dim=(0, 1))
+    centre = _inputs(examples, sample, examples.tonics[sample, :1]).float().mean(dim=(0, 1))
     centre[:-1] = centre[:-1].mean(dim=0)
     offsets = (NOISE * torch.randn(32 * BATCH, 1, *centre.shape) - centre).half()
 
@@ -41,7 +41,7 @@ def fit(examples: Examples, *, held_works: Collection[str]) -> bytes:
     for batch in rng.choice(len(odds), (UPDATES, BATCH), p=odds):
         tonics, is_absent = _tonics(examples.tonics[batch], rng)
         first = rng.integers(len(offsets) - BATCH)
-        seen = _disturb(_seen(examples, batch, tonics).add_(offsets[first : first + BATCH]))
+        seen = _disturb(_inputs(examples, batch, tonics).add_(offsets[first : first + BATCH]))
         # The true tonic comes first, so a class's number is also its pair's.
         truth = torch.eye(CLASSES, (1 + RIVALS) * CLASSES)[examples.makams[batch]]
         blend = torch.from_numpy(0.5 - np.abs(rng.beta(MIXUP, MIXUP, (BATCH, 1)) - 0.5))
@@ -71,8 +71,8 @@ def _odds(examples: Examples, held_works: Collection[str]) -> NDArray[np.float64
 
 
 def _disturb(seen: torch.Tensor) -> torch.Tensor:
-    """Drop some views, and make some degrees stronger or weaker in all of them."""
-    kept = nn.functional.dropout(torch.ones(BATCH, 1, 1, VIEWS), VIEW_DROPOUT)
+    """Drop some PCDs, and make some degrees stronger or weaker in all of them."""
+    kept = nn.functional.dropout(torch.ones(BATCH, 1, 1, PCDS), PCD_DROPOUT)
     ripples = torch.randn(BATCH, 1, seen.shape[2] + 3).unfold(2, 4, 1).sum(dim=3, keepdim=True) / 2
     return seen.mul_(kept.half()).mul_((1 + DEGREE_GAIN * ripples).half())
 
@@ -88,7 +88,7 @@ def _tonics(
     return tonics + rng.choice([-1, 0, 0, 0, 1], tonics.shape), tonics == NO_RIVAL
 
 
-def _seen(examples: Examples, batch: NDArray[np.intp], tonics: NDArray[np.intp]) -> torch.Tensor:
-    """As `Views.seen_from`, for many examples; shape (batch, tonics, rows, VIEWS)."""
+def _inputs(examples: Examples, batch: NDArray[np.intp], tonics: NDArray[np.intp]) -> torch.Tensor:
+    """As `Distributions.relative_to`, for many examples; shape (batch, tonics, rows, PCDS)."""
     rows = rows_from(tonics) + (STEPS + 1) * batch[:, None, None]
-    return torch.from_numpy(examples.views.reshape(-1, VIEWS).take(rows, axis=0))
+    return torch.from_numpy(examples.pcds.reshape(-1, PCDS).take(rows, axis=0))

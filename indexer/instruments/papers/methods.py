@@ -11,9 +11,9 @@ from indexer.arrays import read_weights, softmax
 from indexer.errors import FonesError
 from indexer.features.extractor import Extractor
 from indexer.features.values import Frames, Summary
+from indexer.instruments.embeddings import finite
 from indexer.instruments.extractors import INSTRUMENTS as ITEM_EXTRACTOR
 from indexer.instruments.extractors import LINES, TONES
-from indexer.instruments.hearing import finite
 from indexer.instruments.names import INSTRUMENTS, Method
 from indexer.instruments.network import WEIGHTS
 from indexer.instruments.papers import auditory, harmonics, missing_features

@@ -4,7 +4,7 @@ import pytest
 from archive import analyse
 from archive.demo.files import write_wav
 from indexer.features.values import Frames, Summary
-from indexer.instruments.hearing import STEPS, tone_rows
+from indexer.instruments.embeddings import STEPS, tone_rows
 from indexer.instruments.names import FAMILIES, INSTRUMENTS
 from indexer.instruments.network import shipped_networks
 from indexer.instruments.summary import KEPT_TONES, instruments

@@ -4,7 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from indexer.instruments import sieve
-from indexer.instruments.hearing import LENGTH_FRAMES, hear, tone_rows
+from indexer.instruments.embeddings import LENGTH_FRAMES, describe_tones, tone_rows
 from indexer.instruments.spectra import power_at
 from indexer.instruments.tones import LEAD_IN_FRAMES, find_lines, pick_tones
 from indexer.pitch.track import HOP_S, HOP_SAMPLES
@@ -53,7 +53,7 @@ def test_the_second_line_is_what_the_melody_leaves(tone):
 def test_the_level_of_a_recording_changes_no_descriptor(notes):
     def described(samples):
         lines = find_lines(samples, no_melody(samples))
-        return hear(lines, pick_tones(lines)).descriptors
+        return describe_tones(lines, pick_tones(lines)).descriptors
 
     samples = notes("clarinet", [220, 262])
     assert described(samples / 16) == pytest.approx(described(samples * 4), abs=0.05)

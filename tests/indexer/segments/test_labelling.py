@@ -9,7 +9,7 @@ from indexer.errors import FonesError
 from indexer.features.values import Frames
 from indexer.pitch.track import PitchTrack
 from indexer.segments.extractors import FRAME_S
-from indexer.segments.labelling import find_segments, steady
+from indexer.segments.labelling import find_segments, viterbi
 from indexer.segments.stretches import Stretch, overlay
 from indexer.segments.summary import melody, segments
 
@@ -41,7 +41,7 @@ def test_steady_finds_the_best_of_all_paths(frames):
         return evidence @ path - costs[:-1] @ (path[1:] != path[:-1])
 
     best = max(score(np.array(path)) for path in product([0, 1], repeat=len(frames)))
-    assert score(steady(evidence, costs)) == pytest.approx(best, abs=1e-9)
+    assert score(viterbi(evidence, costs)) == pytest.approx(best, abs=1e-9)
 
 
 def test_segments_cover_the_item_and_count_from_the_recordings_start():

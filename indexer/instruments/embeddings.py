@@ -18,7 +18,7 @@ Rows = NDArray[np.int8]
 
 
 @dataclass(frozen=True, eq=False)
-class Heard:
+class DescribedTones:
     """Described tones, before the network has seen them."""
 
     descriptors: Floats  # shape (tones, descriptors)
@@ -32,11 +32,11 @@ def finite(samples: Floats) -> Floats:
     return np.nan_to_num(samples).clip(-1e6, 1e6)
 
 
-def hear(lines: Lines, tones: Tones) -> Heard | None:
+def describe_tones(lines: Lines, tones: Tones) -> DescribedTones | None:
     if not len(tones.slot):
         return None
     partials = read_partials(lines, tones)
-    return Heard(
+    return DescribedTones(
         describe(lines, tones, partials),
         tones.slot * LINES + tones.line,
         decibels(partials.power),
@@ -44,19 +44,20 @@ def hear(lines: Lines, tones: Tones) -> Heard | None:
     )
 
 
-def to_rows(heard: Heard | None, networks: Networks, count: int) -> Rows:
+def to_rows(described: DescribedTones | None, networks: Networks, count: int) -> Rows:
     rows = np.zeros((count + LINES, EMBEDDING_SIZE + 2), dtype=np.int8)
-    if heard:
-        embeddings = unit_length(networks["embedding"](heard.descriptors))
-        columns = (STEPS * embeddings, heard.level_db, heard.length_frames)
-        rows[heard.row] = np.rint(np.column_stack(columns)).clip(-127, 127)
+    if described:
+        embeddings = unit_length(networks["embedding"](described.descriptors))
+        columns = (STEPS * embeddings, described.level_db, described.length_frames)
+        rows[described.row] = np.rint(np.column_stack(columns)).clip(-127, 127)
     return rows[:count]
 
 
 def tone_rows(samples: Floats, pitch: Floats) -> Rows:
+    """Shape (rows of 256 ms, EMBEDDING_SIZE + 2), from mono 16 kHz and the melody's Hz."""
     count = len(samples) // TONES.hop_samples
-    heard = None
+    described = None
     if count:
         lines = find_lines(finite(samples), pitch)
-        heard = hear(lines, pick_tones(lines))
-    return to_rows(heard, shipped_networks(), count)
+        described = describe_tones(lines, pick_tones(lines))
+    return to_rows(described, shipped_networks(), count)

@@ -1,6 +1,6 @@
-"""What the makam network reads: many histograms of one melody, each weighting its notes its way.
+"""What the makam network reads: pitch-class distributions (PCDs), each weighting notes its way.
 
-Every view runs once round the octave, so trying another tonic only turns it.
+Every PCD runs once round the octave, so trying another tonic only turns it.
 """
 
 from dataclasses import dataclass
@@ -17,7 +17,7 @@ STEPS_PER_COMMA = 3
 STEPS = COMMAS * STEPS_PER_COMMA
 STEP_CENTS = OCTAVE_CENTS / STEPS
 BLUR_CENTS = 16
-VIEWS = 32
+PCDS = 32
 MOST_TONICS = 8
 
 LONGEST_S = 3  # A drone or a stuck tracker weighs no more than a long note.
@@ -31,14 +31,14 @@ HEIGHT_SHARES = np.array([0.02, 0.1, 0.25, 0.5, 0.75, 0.9, 0.98], np.float32)
 
 
 @dataclass(frozen=True, eq=False)
-class Views:
-    circles: NDArray[np.float32]  # shape (STEPS, VIEWS); the first step is C
-    traits: NDArray[np.float32]  # shape (VIEWS,): what does not depend on the tonic
+class Distributions:
+    shares: NDArray[np.float32]  # shape (STEPS, PCDS); the first step is C
+    statistics: NDArray[np.float32]  # shape (PCDS,): what does not depend on the tonic
     tonics: NDArray[np.intp]  # The steps worth trying as the tonic.
 
-    def seen_from(self, tonics: NDArray[np.intp]) -> NDArray[np.float32]:
-        """The network's input for each tonic: a row of views for each comma, then the traits."""
-        return np.vstack([self.circles, self.traits])[rows_from(tonics)].reshape(len(tonics), -1)
+    def relative_to(self, tonics: NDArray[np.intp]) -> NDArray[np.float32]:
+        """The network's input for each tonic: a row of PCDs for each comma, then the statistics."""
+        return np.vstack([self.shares, self.statistics])[rows_from(tonics)].reshape(len(tonics), -1)
 
 
 def rows_from(tonics: NDArray[np.intp]) -> NDArray[np.intp]:
@@ -52,7 +52,7 @@ def step_of(cents: NDArray[np.floating]) -> NDArray[np.intp]:
     return np.rint(cents / STEP_CENTS).astype(np.intp) % STEPS
 
 
-def views_of(line: Line, notes: Notes) -> Views:
+def distributions_of(line: Line, notes: Notes) -> Distributions:
     """There must be at least one note."""
     length_s = np.minimum(notes.length_s, LONGEST_S)
     order = np.argsort(notes.cents)
@@ -64,15 +64,15 @@ def views_of(line: Line, notes: Notes) -> Views:
 
     weights = _weights(length_s, notes.rest_s, heights, arrivals)
     frames = np.bincount(step_of(line.cents), minlength=STEPS) / np.float32(len(line.cents))
-    circles = np.empty((STEPS, VIEWS), np.float32)
-    circles[:, 0] = _bells() @ frames.astype(np.float32)
-    circles[:, 1:] = _bells()[step_of(notes.cents)].T @ weights.T
-    favoured = circles[:, 0] + circles[:, 1] + circles[:, 3] / 2
+    shares = np.empty((STEPS, PCDS), np.float32)
+    shares[:, 0] = _gaussians() @ frames.astype(np.float32)
+    shares[:, 1:] = _gaussians()[step_of(notes.cents)].T @ weights.T
+    favoured = shares[:, 0] + shares[:, 1] + shares[:, 3] / 2
     tonics = find_peaks(favoured.astype(float), bin_cents=STEP_CENTS).bins[:MOST_TONICS]
 
     sizes = np.digitize(np.abs(arrivals), INTERVALS_CENTS) * 2 + (arrivals > 0)
     voiced_s = len(line.cents) * HOP_S
-    traits = np.concatenate(
+    statistics = np.concatenate(
         [
             3 * np.sqrt(np.bincount(sizes, minlength=2 * len(INTERVALS_CENTS) + 2) / len(sizes)),
             np.tanh((levels[levels.size // 2 + 1 :] - median) / 1000),
@@ -81,7 +81,7 @@ def views_of(line: Line, notes: Notes) -> Views:
             [np.log(min(voiced_s, 180) / 30), 2 * notes.length_s.sum() / voiced_s],
         ]
     )
-    return Views(np.sqrt(circles), traits.astype(np.float32), tonics)
+    return Distributions(np.sqrt(shares), statistics.astype(np.float32), tonics)
 
 
 def _weights(
@@ -90,7 +90,7 @@ def _weights(
     heights: NDArray[np.float32],
     arrivals: NDArray[np.float32],
 ) -> NDArray[np.float32]:
-    """The weight of each note in each view but the first; shape (VIEWS - 1, notes)."""
+    """The weight of each note in each PCD but the first; shape (PCDS - 1, notes)."""
     end_s = length_s.cumsum()
     start_s, total_s = end_s - length_s, end_s[-1]
     endings = _fade((total_s - end_s) / ENDINGS_S) * (1 - _fade(length_s / ENDINGS_S))
@@ -114,7 +114,7 @@ def _weights(
         ]
     )
     separate /= separate.sum(axis=1, keepdims=True) + np.float32(1e-3)
-    # Within each of these groups the views keep their proportions.
+    # Within each of these groups the PCDs keep their proportions.
     registers = _fade(((heights.clip(-900, 900) - REGISTERS_CENTS) / 330) ** 2) * separate[0]
     kinds = np.digitize(arrivals, ARRIVALS_CENTS) == np.arange(len(ARRIVALS_CENTS) + 1)[:, None]
     high = np.float32(0.5) + (heights / 800).clip(-0.5, 0.5)
@@ -133,8 +133,8 @@ def _fade(distance: NDArray[np.float32]) -> NDArray[np.float32]:
 
 
 @cache
-def _bells() -> NDArray[np.float32]:
-    """A blurred note at each step, scaled so that an even view is about 1 everywhere."""
+def _gaussians() -> NDArray[np.float32]:
+    """A blurred note at each step, scaled so that an even PCD is about 1 everywhere."""
     apart = around_zero(STEP_CENTS * (np.arange(STEPS) - np.arange(STEPS)[:, None]))
-    bells = _fade(0.5 * (apart / BLUR_CENTS) ** 2)
-    return (bells / bells.mean()).astype(np.float32)
+    gaussians = _fade(0.5 * (apart / BLUR_CENTS) ** 2)
+    return (gaussians / gaussians.mean()).astype(np.float32)
