@@ -24,7 +24,7 @@ BOX_VECTORS = 300
 BOX_SIZES = np.linspace(0.1, 0.4, 7)  # The paper's theta: a box's greatest mean side.
 LEAST_RADIUS = 0.08
 SUBSPACE = 10
-MOST_PCA_GAUSSIANS = (2, 5)
+PCA_GAUSSIANS = (1, 2, 5)  # The paper found one enough for an octave of one instrument.
 BAND_GAUSSIANS, LEAST_BAND_VARIANCE_DB2 = 24, 16
 HIDDEN_NEURONS, NETWORK_STEPS, NETWORK_BATCH = 48, 700, 96
 RANGE_SLACK_CENTS = 300
@@ -104,7 +104,7 @@ def _mixture(vectors: Floats, count: int, shape: str, least_variance: float) -> 
 
 
 def _pca_gaussians(vectors: Floats) -> Iterator[Weights]:
-    mixtures = [_mixture(vectors, count, "full", 2e-3) for count in MOST_PCA_GAUSSIANS]
+    mixtures = [_mixture(vectors, count, "full", 2e-3) for count in PCA_GAUSSIANS]
     best = min(mixtures, key=lambda each: each.bic(vectors))
     for share, mean, covariance in zip(best.weights_, best.means_, best.covariances_, strict=True):
         variances, axes = np.linalg.eigh(covariance)

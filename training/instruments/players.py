@@ -53,7 +53,7 @@ def _bits(source_fold: int, pitch_rank: int) -> int:
     return 1 << source_fold % len(SOURCE_FOLDS) | 1 << same_source
 
 
-def _notes(folder: Path) -> Iterator[Take]:
+def recorded_notes(folder: Path) -> Iterator[Take]:
     rows = [row for row in read_labels(folder) if row["kind"] == "recorded"]
     pitches = defaultdict(set)
     for row in rows:
@@ -66,7 +66,7 @@ def _notes(folder: Path) -> Iterator[Take]:
         yield Take(RENAMED.get(name, name), source, "recorded", 100 * midi, hidden_from, samples)
 
 
-def _phrases(folder: Path, kind: str, source_column: str) -> Iterator[Take]:
+def recorded_phrases(folder: Path, kind: str, source_column: str) -> Iterator[Take]:
     """An instrument's recordings go to the folds in turn, and so do a recording's phrases."""
     recordings: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
     for row in read_labels(folder):
@@ -91,9 +91,9 @@ def _rendered() -> Iterator[Take]:
 
 def load_takes(data: Path) -> list[Take]:
     return [
-        *_notes(data / "instrument-notes"),
-        *_phrases(data / "instrument-phrases", "phrase", "recording"),
-        *_phrases(data / "makam-acapella", "song", "singer"),
+        *recorded_notes(data / "instrument-notes"),
+        *recorded_phrases(data / "instrument-phrases", "phrase", "recording"),
+        *recorded_phrases(data / "makam-acapella", "song", "singer"),
         *_rendered(),
         *(Take(name, "model", "model", 100 * key, 0, x) for name, key, x in model_notes()),
     ]
