@@ -1,8 +1,10 @@
 """COSFIRE filters for melody: how much of one passage another repeats, in any key and tempo.
 
-A filter's prototype is a short stretch of pitch. Each of its points answers to a test passage with
-a Gaussian of their difference, wider the farther the point lies from the centre, and the filter's
-response is the geometric mean of these. Pitch is in cents, on the 80 ms frames of a contour.
+After Neocleous, Petkov, Schizas and others, "Automated Identification of Repeating Melodies"
+(University of Cyprus), who adapted Azzopardi and Petkov's "Trainable COSFIRE filters for keypoint
+detection and pattern recognition" (IEEE TPAMI). Pitch is in cents, on a contour's 80 ms frames.
+
+    response = (∏ exp(-(prototype[i] - passage[i])² / 2σ[i]²)) ** (1 / points),  σ[i] = σ₀ + α|i|
 """
 
 from dataclasses import dataclass
@@ -12,18 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from indexer.motifs import kernels
-from indexer.motifs.kernels import (
-    FULL_WEIGHT,
-    MOST_SHIFT,
-    POINT_OFFSETS,
-    POINTS,
-    REACH_FRAMES,
-    STEP_CENTS,
-    Bytes,
-    Shorts,
-)
-
-Frames = NDArray[np.int64]
+from indexer.motifs.kernels import MOST_SHIFT, POINTS, REACH_FRAMES, Bytes, Indices, Shorts
 
 FILTER_FRAMES = 4  # between the centres of neighbouring filters
 AREA_SHARE = 0.2  # of a motif, in which each filter looks for its prototype
@@ -48,17 +39,16 @@ def score_passages(
 ) -> NDArray[np.float32]:
     """For each passage, the share of the query's filters that fire in order: from 0 to 1.
 
-    `passages_cents` is (passages, frames), at about the query's tempo and with an equal margin on
-    either side, which is the response area: `margin_frames` suits. Rests hold the note before
-    them. `voiced` is a mask of the query's frames, or shares from 0 to 1.
+    query_cents: (frames,); a rest holds the note before it. voiced: (frames,), from 0 to 1.
+    passages_cents: (passages, frames + 2 * margin), at about the query's tempo. The margin is half
+    the response area: `margin_frames` suits. Returns shape (passages,).
     """
-    chains, weights = _apply_to_passages(query_cents, voiced, passages_cents)
-    return _shares(chains, weights)
+    return _shares(*_apply_to_passages(query_cents, voiced, passages_cents))
 
 
 def follow_passages(
     query_cents: NDArray[Any], voiced: NDArray[Any], passages_cents: NDArray[Any]
-) -> tuple[Frames, Bytes]:
+) -> tuple[Indices, Bytes]:
     """Each passage's frame for each of `filter_centres`, and how fully that filter fires there."""
     chains, _ = _apply_to_passages(query_cents, voiced, passages_cents)
     centres, rows = filter_centres(len(query_cents)), np.arange(len(passages_cents))
@@ -71,7 +61,7 @@ def follow_passages(
 
 
 def compare_spans(
-    cents: NDArray[Any], voiced: NDArray[Any], spans: Frames, pairs: Frames
+    cents: NDArray[Any], voiced: NDArray[Any], spans: Indices, pairs: Indices
 ) -> NDArray[np.float32]:
     """The same score for pairs of spans of one contour, all first brought to their mean length.
 
@@ -102,49 +92,48 @@ def margin_frames(frames: int) -> int:
 
 
 def to_steps(cents: NDArray[Any]) -> Bytes:
-    return (cents * np.float32(1 / STEP_CENTS)).astype(np.int32).astype(np.uint8)
+    return (cents * np.float32(1 / kernels.STEP_CENTS)).astype(np.int32).astype(np.uint8)
 
 
-def filter_centres(frames: int) -> Frames:
+def filter_centres(frames: int) -> Indices:
     """Evenly spread, with each prototype inside the passage if it can be."""
     first = min(REACH_FRAMES, (frames - 1) // 2)
     return np.arange(first, frames - first, FILTER_FRAMES)
 
 
-def filter_weights(voiced: NDArray[Any], centres: Frames) -> Shorts:
+def filter_weights(voiced: NDArray[Any], centres: Indices) -> Shorts:
     """A filter counts as far as its prototype is voiced."""
-    points = voiced.take(centres[:, None] + POINT_OFFSETS, axis=-1, mode="clip")
-    return (points.sum(axis=-1) * (FULL_WEIGHT / POINTS)).astype(np.int16)
+    points = voiced.take(centres[:, None] + kernels.POINT_OFFSETS, axis=-1, mode="clip")
+    return (points.sum(axis=-1) * (kernels.FULL_WEIGHT / POINTS)).astype(np.int16)
 
 
 def apply_filters(
     pitch: Bytes,
-    centres: Frames,
-    area_starts: Frames,
+    centres: Indices,
+    area_starts: Indices,
     places: int,
     weights: Shorts,
-    *,
-    toll: int = 0,
+    penalty: int = 0,
     ceiling: int = HIGHEST_TOTAL,
 ) -> Chains:
     """Run rows of filters, whose prototypes and areas all lie in `pitch`; weights: (rows, filters).
 
-    With a `toll` on each filter's fire a chain may start and end anywhere, and under a low
+    With a `penalty` on each filter's fire a chain may start and end anywhere, and under a low
     `ceiling` it soon forgets a good past.
     """
     before, after = pitch[:1].repeat(PADDING_FRAMES), pitch[-1:].repeat(PADDING_FRAMES)
     padded = np.concatenate([before, pitch, after])
-    filters = np.empty((*weights.shape, 2), np.int64)
-    filters[..., 0], filters[..., 1] = centres + PADDING_FRAMES, area_starts + PADDING_FRAMES
+    centres = np.broadcast_to(centres, weights.shape).ravel() + PADDING_FRAMES
+    starts = area_starts.ravel() + PADDING_FRAMES
     rows, count, width = *weights.shape, -(-places // LANES) * LANES
 
-    misfits = np.full((rows * count, width), 255, np.uint8)
-    offsets = np.empty_like(misfits)
-    kernels.respond(padded, filters.reshape(-1, 2), np.empty(POINTS, np.uint8), misfits, offsets)
+    costs = np.full((rows * count, width), 255, np.uint8)
+    offsets = np.empty_like(costs)
+    kernels.respond(padded, centres, starts, np.empty(POINTS, np.uint8), costs, offsets)
 
     shape = rows, count, width
-    chains = Chains(misfits.reshape(shape), np.empty(shape, np.int8), np.empty(shape, np.int16))
-    limits = np.array([places, toll, ceiling], np.int16)
+    chains = Chains(costs.reshape(shape), np.empty(shape, np.int8), np.empty(shape, np.int16))
+    limits = np.array([places, penalty, ceiling], np.int16)
     state = np.zeros((4, width + 2 * MOST_SHIFT), np.int16)
     offsets = offsets.reshape(shape)
     kernels.chain(chains.fires, offsets, weights, limits, state, chains.totals, chains.moves)

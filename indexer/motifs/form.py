@@ -7,12 +7,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from indexer.melody.contour import FRAME_S, HOPS_PER_FRAME, Contour, contour_of
-from indexer.motifs.cosfire import Frames
+from indexer.motifs.kernels import Indices
 from indexer.motifs.letters import group_spans, letter
 from indexer.motifs.phrases import phrase_edges
 from indexer.motifs.repeats import find_repeats
 from indexer.motifs.sections import section_edges
-from indexer.motifs.stanzas import NO_ECHOES, find_echoes
+from indexer.motifs.stanzas import NO_PARALLELS, find_parallels
 from indexer.pitch.track import HOP_S, PitchTrack
 
 SHORTEST_MELODY_S = 3.0
@@ -48,9 +48,9 @@ class _Melody:
     contour: Contour
     cents: NDArray[np.int16]
     voiced: NDArray[np.float32]
-    held_so_far: Frames
+    held_so_far: Indices
 
-    def spans(self, edges: Frames) -> Frames:
+    def spans(self, edges: Indices) -> Indices:
         """What lies between edges, without the rests at its ends; blips and noise are dropped."""
         sounding = self.voiced.nonzero()[0]
         counts = np.searchsorted(sounding, edges)
@@ -58,23 +58,23 @@ class _Melody:
         spans = np.array([sounding[counts[kept]], sounding[counts[kept + 1] - 1] + 1]).T
         return spans[self.held_frames(spans) >= NOISE_HELD * (spans[:, 1] - spans[:, 0])]
 
-    def held_frames(self, spans: Frames) -> Frames:
+    def held_frames(self, spans: Indices) -> Indices:
         return self.held_so_far[spans[:, 1]] - self.held_so_far[spans[:, 0]]
 
-    def times_s(self, spans: Frames) -> NDArray[np.float64]:
+    def times_s(self, spans: Indices) -> NDArray[np.float64]:
         hops = self.contour["source_hop"][spans - (0, 1)]
         hops[:, 1] += self.contour["voiced_hops"][spans[:, 1] - 1]
         return hops * HOP_S
 
 
 def find_form(track: PitchTrack) -> Form:
-    """Time and memory grow linearly with the track's length."""
+    """A track's phrases and motifs, in its own seconds; time and memory grow linearly."""
     if track.voiced_s < SHORTEST_MELODY_S:
         return Form(np.zeros((0, 2)), ())
     melody = _melody_of(track)
     parts = [_divide(melody, *part) for part in pairwise(_part_edges(melody.contour))]
-    phrases, spans, echoes = (np.concatenate(each) for each in zip(*parts, strict=True))
-    motifs = _lettered(melody, spans, echoes) if len(phrases) > 1 else ()
+    phrases, spans, parallels = (np.concatenate(each) for each in zip(*parts, strict=True))
+    motifs = _lettered(melody, spans, parallels) if len(phrases) > 1 else ()
     return Form(melody.times_s(phrases), motifs)
 
 
@@ -98,8 +98,8 @@ def _part_edges(contour: Contour) -> list[int]:
     return [*edges, len(contour)]
 
 
-def _divide(melody: _Melody, first: int, stop: int) -> tuple[Frames, Frames, Frames]:
-    """A part's phrases, the spans that a musician would letter, and the echoes among those."""
+def _divide(melody: _Melody, first: int, stop: int) -> tuple[Indices, Indices, Indices]:
+    """A part's phrases, the spans that a musician would letter, and the parallels among those."""
     repeats = find_repeats(melody.cents[first:stop], melody.voiced[first:stop])
     edges = phrase_edges(melody.contour[first:stop], repeats)
     phrases = melody.spans(first + edges)
@@ -110,22 +110,22 @@ def _divide(melody: _Melody, first: int, stop: int) -> tuple[Frames, Frames, Fra
             breaks = phrases[1:, 0][pauses_s > SECTION_BREAK_S]
             sections = melody.spans(np.union1d(first + section_edges(edges, repeats), breaks))
             if len(sections) and not _is_one_tune(melody, sections):
-                return phrases, sections, NO_ECHOES
-    return phrases, phrases, find_echoes(phrases, repeats.of_stanzas(), first)
+                return phrases, sections, NO_PARALLELS
+    return phrases, phrases, find_parallels(phrases, repeats.of_stanzas(), first)
 
 
-def _is_one_tune(melody: _Melody, sections: Frames) -> bool:
+def _is_one_tune(melody: _Melody, sections: Indices) -> bool:
     """Whether the sections are one stanza over and over, or hold little between them."""
-    groups = group_spans(melody.cents, melody.voiced, sections, NO_ECHOES)
+    groups = group_spans(melody.cents, melody.voiced, sections, NO_PARALLELS)
     distinct = sections[np.unique(groups, return_index=True)[1]]
     return len(distinct) == 1 < len(sections) or int(np.diff(distinct).sum()) <= LONGEST_TUNE_FRAMES
 
 
-def _lettered(melody: _Melody, spans: Frames, echoes: Frames) -> tuple[Motif, ...]:
+def _lettered(melody: _Melody, spans: Indices, parallels: Indices) -> tuple[Motif, ...]:
     """Nothing unless the spans are music: held notes, or less steady ones that mostly repeat."""
     if melody.cents.std() < LEAST_SPREAD_CENTS:
         return ()
-    groups = group_spans(melody.cents, melody.voiced, spans, echoes)
+    groups = group_spans(melody.cents, melody.voiced, spans, parallels)
     mostly_repeats = max(groups) + 1 <= 2 * len(groups) / 3
     held = melody.held_frames(spans).sum() / (spans[:, 1] - spans[:, 0]).sum()
     if held < (REPEATED_HELD if mostly_repeats else SUNG_HELD) or _is_spoken(melody, spans, held):
@@ -137,7 +137,7 @@ def _lettered(melody: _Melody, spans: Frames, echoes: Frames) -> tuple[Motif, ..
     )
 
 
-def _is_spoken(melody: _Melody, spans: Frames, held: float) -> bool:
+def _is_spoken(melody: _Melody, spans: Indices, held: float) -> bool:
     if held > SPEECH_HELD or melody.voiced.sum() > SPEECH_VOICED * np.diff(spans).sum():
         return False
     steps = np.diff(melody.cents)[np.minimum(melody.voiced[1:], melody.voiced[:-1]) > 0.5]

@@ -1,43 +1,44 @@
-"""Lettering the spans of a melody by their likeness."""
+"""Lettering the spans of a melody by their similarity."""
 
 from string import ascii_uppercase
 
 import numpy as np
 from numpy.typing import NDArray
 
-from indexer.motifs.cosfire import Frames, compare_spans
+from indexer.motifs.cosfire import compare_spans
+from indexer.motifs.kernels import Indices
 
 MEMORY_SPANS = 64  # A span is compared with this many before it, so that time stays linear.
 LENGTH_RATIO = 1.6  # Spans that differ more in length are not repetitions.
 CONTEXT_SHARE = 0.15  # for two like pairs before, or after: stanzas repeat lines in order
 LEAST_SCORE, CHANCE_SCORE_FRAMES = 0.28, 4.5  # Short spans are more often alike by chance.
 SHARE_OF_BEST, SHARE_OF_OWN_BEST = 0.72, 0.72  # An exact performer is held to more.
-ECHO_BONUS = 0.45
+PARALLEL_BONUS = 0.45
 
 
 def group_spans(
-    cents: NDArray[np.int16], voiced: NDArray[np.float32], spans: Frames, echoes: Frames
+    cents: NDArray[np.int16], voiced: NDArray[np.float32], spans: Indices, parallels: Indices
 ) -> list[int]:
     """A number for each span, in order of first appearance; repetitions share theirs.
 
-    echoes: (echoes, 2), of first frames: the spans that hold the same place in two stanzas.
+    parallels: (parallels, 2), of first frames: the spans that hold the same place in two stanzas.
     """
     groups: list[int] = []
     count = 0
-    for row in _margins(cents, voiced, spans, echoes).tolist():
+    for row in _margins(cents, voiced, spans, parallels).tolist():
         margins: dict[int, list[float]] = {}
         for group, margin in zip(reversed(groups), row, strict=False):
             margins.setdefault(group, []).append(margin)
-        likeness = {group: max(each) + sum(each) / len(each) for group, each in margins.items()}
-        best = max(likeness, key=likeness.__getitem__, default=None)
-        if best is None or likeness[best] < 0:
+        similarity = {group: max(each) + sum(each) / len(each) for group, each in margins.items()}
+        best = max(similarity, key=similarity.__getitem__, default=None)
+        if best is None or similarity[best] < 0:
             best, count = count, count + 1
         groups.append(best)
     return groups
 
 
 def _margins(
-    cents: NDArray[np.int16], voiced: NDArray[np.float32], spans: Frames, echoes: Frames
+    cents: NDArray[np.int16], voiced: NDArray[np.float32], spans: Indices, parallels: Indices
 ) -> NDArray[np.float64]:
     """How far each span's score with the last, the last but one... passes that of a repetition."""
     lengths = spans[:, 1] - spans[:, 0]
@@ -59,9 +60,9 @@ def _margins(
     mutual = SHARE_OF_OWN_BEST * np.sqrt(own_best[:, None] * own_best[earlier])
     margins = scores + CONTEXT_SHARE * context - np.maximum(least, mutual)
 
-    first, second = np.searchsorted(spans[:, 0], echoes).T
+    first, second = np.searchsorted(spans[:, 0], parallels).T
     recent = second - first <= earlier.shape[1]
-    margins[second[recent], (second - first)[recent] - 1] += ECHO_BONUS
+    margins[second[recent], (second - first)[recent] - 1] += PARALLEL_BONUS
     return margins
 
 

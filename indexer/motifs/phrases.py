@@ -9,8 +9,7 @@ from numpy.typing import NDArray
 
 from indexer.kernel import kernel
 from indexer.melody.contour import FRAME_S, HOPS_PER_FRAME, Contour
-from indexer.motifs.cosfire import Frames
-from indexer.motifs.kernels import FULL_FIRE
+from indexer.motifs.kernels import FULL_FIRE, Indices
 from indexer.motifs.repeats import Repeats
 from indexer.pitch.track import HOP_S
 
@@ -43,7 +42,7 @@ LOG_USUAL_FRAMES = np.log(USUAL_FRAMES)
 METRE_REWARDS = METRE_REWARD * np.minimum(USUAL_FRAMES / 40, 1) ** 2  # A mere bar is no phrase.
 
 
-def phrase_edges(contour: Contour, repeats: Repeats) -> Frames:
+def phrase_edges(contour: Contour, repeats: Repeats) -> Indices:
     """The first frame of each phrase, and the contour's length."""
     is_onset = contour["onset"] > 0
     is_onset[:: LONGEST_FRAMES - 1] = True  # Even an endless note must be cut somewhere.
@@ -60,10 +59,10 @@ def phrase_edges(contour: Contour, repeats: Repeats) -> Frames:
     cuts, stanzas = _best_cuts(edges, rewards), repeats.of_stanzas()
     if len(stanzas.spans) == 0:
         return cuts
-    return _best_cuts(edges, rewards + AGREEMENT_REWARD * _verdicts(edges, cuts, stanzas))
+    return _best_cuts(edges, rewards + AGREEMENT_REWARD * _stanza_votes(edges, cuts, stanzas))
 
 
-def _verdicts(edges: Frames, cuts: Frames, stanzas: Repeats) -> Floats:
+def _stanza_votes(edges: Indices, cuts: Indices, stanzas: Repeats) -> Floats:
     """1 where most stanzas have a cut, -1 where most have none, 0 outside stanzas."""
     votes = np.full(stanzas.frames, -1.0)
     votes.put(cuts + AGREEMENT_REACH, 1, mode="wrap")
@@ -73,7 +72,7 @@ def _verdicts(edges: Frames, cuts: Frames, stanzas: Repeats) -> Floats:
     return np.sign(votes.take(edges, mode="wrap") + others) * covered.any(axis=0)
 
 
-def _pause_cues(contour: Contour, edges: Frames, rests_s: Floats) -> Floats:
+def _pause_cues(contour: Contour, edges: Indices, rests_s: Floats) -> Floats:
     """For each edge, how much the note before it sounds like the end of a phrase."""
     doublings = np.log2(edges[1:] - edges[:-1])
     cues = LONG_NOTE_CUE * (doublings - doublings.sum() / len(doublings)).clip(*LONG_NOTE_DOUBLINGS)
@@ -83,7 +82,7 @@ def _pause_cues(contour: Contour, edges: Frames, rests_s: Floats) -> Floats:
     return np.concatenate([[cues.max()], cues])
 
 
-def _with_repeats(cues: Floats, edges: Frames, repeats: Repeats) -> Floats:
+def _with_repeats(cues: Floats, edges: Indices, repeats: Repeats) -> Floats:
     """Blend each cue with those where its passage recurs, and favour the edges of repeats."""
     if len(repeats.spans) == 0:
         return cues
@@ -104,7 +103,7 @@ def _with_repeats(cues: Floats, edges: Frames, repeats: Repeats) -> Floats:
     return blended
 
 
-def _best_cuts(edges: Frames, rewards: Floats) -> Frames:
+def _best_cuts(edges: Indices, rewards: Floats) -> Indices:
     totals = np.empty((len(edges), len(USUAL_FRAMES)))
     before = np.zeros(totals.shape, np.int64)
     cut(edges, rewards, totals, before)
@@ -119,8 +118,8 @@ def _best_cuts(edges: Frames, rewards: Floats) -> Frames:
 
 
 @kernel
-def cut(edges: Frames, rewards: Floats, totals: Floats, before: Frames) -> None:
-    """The worth of the best cuts up to each edge, and the last of them: (edges, usual lengths)."""
+def cut(edges: Indices, rewards: Floats, totals: Floats, before: Indices) -> None:
+    """totals[stop, usual] = max(totals[start, usual] + rewards[stop] - cost(length / usual))."""
     for stop in range(len(edges)):
         best, best_start = totals[stop], before[stop]
         for usual in range(len(best)):

@@ -1,24 +1,25 @@
 """Grouping a long piece's phrases into sections: the runs that repeat most, and what lies between.
 
-A run's *worth* is the number of frames that its repetitions explain, each as far as it is exact.
+A run's *fitness* is the number of frames that its repetitions explain, each as far as it is exact.
 """
 
 import numpy as np
 from numpy.typing import NDArray
 
 from indexer.kernel import kernel
-from indexer.motifs.cosfire import FILTER_FRAMES, Frames
-from indexer.motifs.kernels import FULL_FIRE, FULL_WEIGHT
+from indexer.motifs.cosfire import FILTER_FRAMES
+from indexer.motifs.kernels import FULL_FIRE, FULL_WEIGHT, Indices
 from indexer.motifs.repeats import Repeats
 
-IDLE_FIRE = 14  # A filter that fires just this fully is worth nothing.
-REPETITION_FEE = 10
-LEAST_WORTH = 55
+IDLE_FIRE = 14  # A filter that fires just this fully adds nothing.
+REPETITION_COST = 10
+LEAST_FITNESS = 55
 SHORTEST_FRAMES, LONGEST_FRAMES = 150, 1500  # of a run: 12 s to 2 minutes
-SCRAP_FRAMES = 60  # What is left over and shorter than this joins the section before it.
+LEFTOVER_FRAMES = 60  # What is left over and shorter than this joins the section before it.
+FIRST, LAST = range(2)
 
 
-def section_edges(phrase_edges: Frames, repeats: Repeats) -> Frames:
+def section_edges(phrase_edges: Indices, repeats: Repeats) -> Indices:
     """Those of the phrases' edges at which a section starts or ends."""
     gains = (repeats.fires - np.float32(IDLE_FIRE)) * repeats.weights
     gains *= FILTER_FRAMES / (FULL_FIRE - IDLE_FIRE) / FULL_WEIGHT
@@ -35,61 +36,61 @@ def section_edges(phrase_edges: Frames, repeats: Repeats) -> Frames:
         draft, family = np.zeros((2, len(repeats.spans) + 1, 2), np.int64)
         best_family(phrase_edges, sums, images, np.cumsum(taken), draft, family)
         if not family.any():
-            return _without_scraps(phrase_edges[is_edge])
+            return _merge_leftovers(phrase_edges[is_edge])
         is_edge[family] = True
         for first, stop in family.tolist():
             taken[first + 1 : stop + 1] = 1
 
 
-def _without_scraps(edges: Frames) -> Frames:
-    while len(edges) > 2 and (lengths := np.diff(edges)).min() < SCRAP_FRAMES:
+def _merge_leftovers(edges: Indices) -> Indices:
+    while len(edges) > 2 and (lengths := np.diff(edges)).min() < LEFTOVER_FRAMES:
         edges = np.delete(edges, max(int(lengths.argmin()), 1))
     return edges
 
 
 @kernel
 def best_family(  # noqa: C901  (A kernel can call no other function.)
-    edges: Frames,
+    edges: Indices,
     sums: NDArray[np.float32],
-    images: Frames,
-    taken: Frames,
-    draft: Frames,
-    family: Frames,
+    images: Indices,
+    taken: Indices,
+    draft: Indices,
+    family: Indices,
 ) -> None:
-    """The worthiest run of phrases not yet taken, with those of its repetitions that fit.
+    """The fittest run of phrases not yet taken, with those of its repetitions that fit.
 
-    sums, images: (edges, repeats): the worth so far, and the edge that the repeat leads to.
-    taken: (edges,), phrases taken so far. draft, family: (repeats + 1, 2) of first edge and last.
+    sums, images: (edges, repeats): the fitness so far, and the edge that the repeat leads to.
+    taken: (edges,), phrases taken so far. draft, family: (repeats + 1, 2) of FIRST edge and LAST.
     """
-    phrases, best = len(edges) - 1, float(LEAST_WORTH)
+    phrases, best = len(edges) - 1, float(LEAST_FITNESS)
     for first in range(phrases):
         for stop in range(first + 1, phrases + 1):
             length = edges[stop] - edges[first]
             if taken[stop] > taken[first] or length > LONGEST_FRAMES:
                 break
-            draft[0, 0], draft[0, 1] = first, stop
-            members, worth, inner_worth = 1, 0.0, 0.0
+            draft[0, FIRST], draft[0, LAST] = first, stop
+            members, fitness, inner_fitness = 1, 0.0, 0.0
             for repeat in range(sums.shape[1] if length >= SHORTEST_FRAMES else 0):
                 start, end = images[first, repeat], images[stop, repeat]
                 middle = first
                 while middle < stop and first < start and images[middle + 1, repeat] <= stop:
                     middle += 1
-                inner_worth = max(inner_worth, sums[middle, repeat] - sums[first, repeat])
+                inner_fitness = max(inner_fitness, sums[middle, repeat] - sums[first, repeat])
 
                 if start >= phrases:
                     start, end = start - phrases, end - phrases
-                gain = sums[stop, repeat] - sums[first, repeat] - REPETITION_FEE
+                gain = sums[stop, repeat] - sums[first, repeat] - REPETITION_COST
                 if gain <= 0 or not start < end <= phrases:
                     continue
                 is_free = taken[end] == taken[start]
                 for member in range(members):
-                    is_free &= start >= draft[member, 1] or end <= draft[member, 0]
+                    is_free &= start >= draft[member, LAST] or end <= draft[member, FIRST]
                 if is_free:
-                    draft[members, 0], draft[members, 1] = start, end
-                    members, worth = members + 1, worth + gain
-            worth *= 1 - inner_worth / length  # A refrain played twice is two sections.
-            if worth > best:
-                best = worth
+                    draft[members, FIRST], draft[members, LAST] = start, end
+                    members, fitness = members + 1, fitness + gain
+            fitness *= 1 - inner_fitness / length  # A refrain played twice is two sections.
+            if fitness > best:
+                best = fitness
                 for member in range(len(family)):
-                    family[member, 0] = draft[member, 0] if member < members else 0
-                    family[member, 1] = draft[member, 1] if member < members else 0
+                    family[member, FIRST] = draft[member, FIRST] if member < members else 0
+                    family[member, LAST] = draft[member, LAST] if member < members else 0

@@ -5,32 +5,34 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from indexer.motifs.cosfire import Frames
+from indexer.motifs.kernels import Indices
 from indexer.motifs.repeats import Repeats
 
-ECHO_FIRE = 12  # the least mean fire of a repeat within the phrase
-ECHO_MISFIT = 0.6  # of the phrase's length, by which its two ends together may miss
-NO_ECHOES = np.zeros((0, 2), np.int64)
+PARALLEL_FIRE = 12  # the least mean fire of a repeat within the phrase
+PARALLEL_SLACK = 0.6  # of the phrase's length, by which its two ends together may miss
+NO_PARALLELS = np.zeros((0, 2), np.int64)
 
 STANZA_AGREEMENT = 0.7  # the share of letters that must return one stanza later
 LONGEST_STANZA = 24
 PERIOD_TOLERANCE = 0.15  # A shorter stanza is preferred if it agrees nearly as well.
 
 
-def find_echoes(spans: Frames, stanzas: Repeats, first_frame: int) -> Frames:
+def find_parallels(spans: Indices, stanzas: Repeats, first_frame: int) -> Indices:
     """The pairs of spans of which a stanza's repeat takes the earlier onto the later, audibly."""
     if len(stanzas.spans) == 0 or len(spans) == 0:
-        return NO_ECHOES
+        return NO_PARALLELS
     starts, stops = (spans - first_frame).T
     image_starts, image_stops = stanzas.partners(starts), stanzas.partners(stops)
     other = (np.searchsorted(starts, (image_starts + image_stops) // 2) - 1).clip(0)
-    misfit = np.abs(image_starts - starts[other]) + np.abs(image_stops - stops[other])
+    slack = np.abs(image_starts - starts[other]) + np.abs(image_stops - stops[other])
     fire_so_far = np.cumsum(stanzas.fires, axis=1)
     first, last = np.searchsorted(stanzas.centres[:-1], [starts, stops])
-    fires = fire_so_far[:, last] - fire_so_far[:, first] >= ECHO_FIRE * np.maximum(last - first, 1)
-    echoed = fires & (misfit < ECHO_MISFIT * (stops - starts))
-    echoed &= other > np.arange(len(spans)) + 1  # Neighbours are alike in any falling sequence.
-    return spans[np.array([echoed.nonzero()[1], other[echoed]]).T, 0]
+    fires = fire_so_far[:, last] - fire_so_far[:, first] >= PARALLEL_FIRE * np.maximum(
+        last - first, 1
+    )
+    parallel = fires & (slack < PARALLEL_SLACK * (stops - starts))
+    parallel &= other > np.arange(len(spans)) + 1  # Neighbours are alike in any falling sequence.
+    return spans[np.array([parallel.nonzero()[1], other[parallel]]).T, 0]
 
 
 def find_stanzas(labels: Sequence[str]) -> list[tuple[int, int]]:

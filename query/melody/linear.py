@@ -1,8 +1,7 @@
-"""Linear alignment matching, after Xiang (2008): rhythm is aligned first, and pitch judged on it.
+"""Linear alignment matching (Xiang, "Music Search Engine", 2008, after Wu, Li and Liu, 2003).
 
-The query is stretched evenly over the passage. Each onset that falls near one of the passage's is
-pinned to it, and the rest of the query is stretched again. Warping has already found the passage's
-ends, so only that one span is tried.
+The query is stretched evenly over the span that warping found. Each onset that falls near one of
+the passage's is pinned to it, and the rest is stretched again. Pitch is judged on that alignment.
 """
 
 import numpy as np
@@ -20,7 +19,10 @@ REACH_SHARE = 0.3  # of the note before the onset
 def match_linearly(
     index: MelodyIndex, query: Contour, items: NDArray[np.int64], places: NDArray[np.int64]
 ) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
-    """The rhythm score and the pitch score, each from 0 to 1, of passages at these places."""
+    """The share of onsets pinned, and exp(-mean error in semitones); each of shape (passages,).
+
+    items: (passages,). places: (passages, query frames), the item's 80 ms frame for each.
+    """
     firsts, lengths = places[:, :1], places[:, -1] - places[:, 0] + 1
     passages = index.frames_at(items, firsts + np.arange(lengths.max()))
     pinned, rhythm = np.empty_like(places), np.empty(len(items), np.float32)
@@ -38,7 +40,7 @@ def _pin_onsets(
     places: NDArray[np.int64],
     rhythm: NDArray[np.float32],
 ) -> None:
-    """Write each query frame's place in each passage, and the share of onsets that were pinned."""
+    """Write `places` and `rhythm`; an onset is due at pin_place + (frame - pin_frame) * pace."""
     frames = places.shape[1]
     for row in range(len(marks)):
         length, pins, pin_frame, pin_place, previous = lengths[row], 0, 0, 0, 0

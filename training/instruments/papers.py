@@ -28,7 +28,7 @@ PCA_GAUSSIANS = (1, 2, 5)  # The paper found one enough for an octave of one ins
 BAND_GAUSSIANS, LEAST_BAND_VARIANCE_DB2 = 24, 16
 HIDDEN_NEURONS, NETWORK_STEPS, NETWORK_BATCH = 48, 700, 96
 RANGE_SLACK_CENTS = 300
-IMPOSSIBLE = 20  # nats against an instrument that cannot play the pitch
+OUT_OF_COMPASS_COST = 20  # nats against an instrument that cannot play the pitch
 
 
 @dataclass(frozen=True, eq=False)
@@ -129,7 +129,9 @@ class _WithinCompass(torch.nn.Module):
 
     def forward(self, vectors: torch.Tensor) -> torch.Tensor:
         outside = torch.maximum(self.lowest - vectors[:, :1], vectors[:, :1] - self.highest)
-        return self.model(vectors[:, 1:]) - IMPOSSIBLE * (outside > RANGE_SLACK_CENTS).float()
+        return (
+            self.model(vectors[:, 1:]) - OUT_OF_COMPASS_COST * (outside > RANGE_SLACK_CENTS).float()
+        )
 
 
 def _network(classes: dict[int, Floats]) -> Network:

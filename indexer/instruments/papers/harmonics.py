@@ -1,4 +1,8 @@
-"""The amplitudes of the first 20 harmonics, and two classifiers whose classes may overlap."""
+"""The amplitudes of the first 20 harmonics, and two nonexclusive neuro-fuzzy classifiers.
+
+Peaks are picked as by Terhardt, Stoll and Seewann (JASA 71, 1982), and the hyperboxes are Simpson's
+(IEEE Transactions on Fuzzy Systems 1, 1993). Scores have shape (vectors, instruments).
+"""
 
 from collections.abc import Mapping
 
@@ -51,7 +55,7 @@ def amplitudes(samples: Floats, steps: NDArray[np.intp], fundamental_hz: Floats)
 
 
 def hyperbox_scores(weights: Mapping[str, Floats], vectors: Floats) -> Floats:
-    """The log of each instrument's fuzzy membership: the highest of its generalised bells."""
+    """Log memberships: each instrument's highest 1 / (1 + mean(((x - c) / r)²) ** slope)."""
     distance = (((vectors[:, None] - weights["centres"]) / weights["radii"]) ** 2).mean(axis=2)
     membership = -np.log1p(distance ** weights["slopes"])
     return by_instrument(membership, weights["owners"], np.maximum)

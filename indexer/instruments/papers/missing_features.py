@@ -1,4 +1,7 @@
-"""Eggink and Brown: energies in narrow bands, less those that another tone's partials fall in."""
+"""Energies in narrow bands, less those that another tone's partials fall in.
+
+Eggink and Brown, "A Missing Feature Approach to Instrument Identification in Polyphonic Music".
+"""
 
 from collections.abc import Mapping
 
@@ -39,7 +42,7 @@ def observe(samples: Floats, lines: int = LINES) -> Observations:
 
 
 def scores(weights: Mapping[str, Floats], vectors: Floats) -> Floats:
-    """Log likelihoods under diagonal Gaussian mixtures, with the masked bands left out."""
+    """log Σᵢ shareᵢ ∏ⱼ N(xⱼ; meanᵢⱼ, varianceᵢⱼ) over reliable bands j, less a constant."""
     reliable, levels = np.isfinite(vectors).astype(np.float32), np.nan_to_num(vectors)
     means, precisions = weights["means"].T, 1 / weights["variances"].T
     distance = levels**2 @ precisions - 2 * levels @ (means * precisions)

@@ -35,9 +35,5 @@ def sift(samples: Floats, count: int) -> tuple[NDArray[np.intp], Floats]:
 
 def by_instrument(scores: NDArray[np.floating], owners: Floats, combine: np.ufunc) -> Floats:
     """Join the columns of clusters into a column for each of `INSTRUMENTS`."""
-    return np.column_stack(
-        [
-            combine.reduce(scores[:, owners == number], axis=1, initial=-1e9)
-            for number in range(len(INSTRUMENTS))
-        ]
-    )
+    columns = (scores[:, owners == number] for number in range(len(INSTRUMENTS)))
+    return np.column_stack([combine.reduce(each, axis=1, initial=-1e9) for each in columns])

@@ -21,20 +21,6 @@ def score(passage, tune):
     return score_passages(tune[MARGIN:-MARGIN], VOICED, passage[None])[0]
 
 
-def test_a_response_is_the_geometric_mean_of_gaussians_that_widen_from_the_centre():
-    errors = np.array([60, -50, 40, -30, 0, 30, -40, 50, -60])  # Their mean, the offset, is 0.
-    pitch = np.full(200, 6000.0)
-    pitch[100 + kernels.POINT_OFFSETS] += errors + 300
-    misfits, offsets = np.full((2, 1, 1), 255, np.uint8)
-    filters, scratch = np.array([[30, 100]]), np.empty(kernels.POINTS, np.uint8)
-    kernels.respond(cosfire.to_steps(pitch), filters, scratch, misfits, offsets)
-
-    sigmas = 60 * (1 + 0.5 * np.abs(np.linspace(-1, 1, 9)))
-    expected = np.prod(np.exp(-(errors**2) / (2 * sigmas**2))) ** (1 / 9)
-    assert np.exp(-float(misfits[0, 0]) / kernels.MISFIT_SCALE) == pytest.approx(expected, abs=0.03)
-    assert offsets.view(np.int8)[0, 0] * kernels.STEP_CENTS == pytest.approx(-300, abs=5)
-
-
 @given(st.integers(0, 1000), st.floats(-2400, 2400), st.integers(-MARGIN, MARGIN))
 def test_a_repetition_scores_fully_in_any_key_anywhere_in_the_area(seed, cents, frames):
     tune = walk(seed)

@@ -2,6 +2,8 @@ from functools import partial
 
 import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from sklearn.metrics import adjusted_mutual_info_score
 from threadpoolctl import threadpool_limits
 
@@ -42,14 +44,25 @@ def test_the_self_organising_map_recovers_them_too():
     assert som.distances[som.counts == 0].mean() > som.distances[som.counts > 0].mean()
 
 
-def test_the_curve_is_the_papers():
-    points, _ = planted(3, 13)
+def test_a_curve_worked_by_hand():
+    """Four points on a line. Two clusters leave each 1 from its centre, and three leave two so:
+    D(2) = 2⁻² / 1 and D(3) = 3⁻² / 0.5."""
+    points = np.array([[0], [2], [10], [12]], np.float32)
+    steps = [each.step for each in divide(points, partial(k_means, points), 3)]
+    assert [step.error for step in steps] == [1, 0.5]
+    assert [step.d for step in steps] == pytest.approx([1 / 4, 2 / 9], rel=1e-4)
+
+
+@settings(max_examples=10)
+@given(st.integers(2, 5), st.integers(2, 62))
+def test_the_curve_is_the_papers(count, dimensions):
+    points, _ = planted(count, dimensions)
     for division in divide(points, partial(k_means, points), 4):
         step, labels = division.step, division.labels
         error = sum(
             points[labels == n].var(axis=0).sum() * (labels == n).mean() for n in range(step.k)
         )
-        assert step.d == pytest.approx(step.k ** (-2 / 13) / error, rel=1e-3)
+        assert step.d == pytest.approx(step.k ** (-2 / dimensions) / error, rel=1e-3)
 
 
 def test_copies_of_three_points_make_three_clusters_and_finite_figures():

@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from indexer.tonal.histograms import LOG_BIN_CENTS, SMOOTHING_CENTS, log_histogram
@@ -22,10 +22,21 @@ def by_the_paper(first, second):
     return max(np.corrcoef(first, np.roll(second, shift))[0, 1] for shift in range(-800, 800, 2))
 
 
-@pytest.mark.parametrize("seed", [1, 2])
-def test_it_is_the_best_pearson_correlation_over_shifts(seed):
-    (correlation,), _ = best_correlations(spectrum_of(histogram(0)), spectrum_of(histogram(seed)))
-    assert correlation == pytest.approx(by_the_paper(histogram(0), histogram(seed)), abs=0.005)
+def test_a_similarity_worked_by_hand():
+    """Two scales of two equal peaks share one at best. A peak is a Gaussian with a sigma of 7.53
+    bins, so each sum of squares is 2 / (2√π * 7.53) = 0.0749, and the sum of products half that.
+    The means take 2² / 2602 = 0.0015 from both: r = 0.0359 / 0.0734."""
+    fifth, third = (log_histogram(np.array([6000.0, 6000 + step])) for step in (700, 400))
+    (correlation,), _ = best_correlations(spectrum_of(fifth), spectrum_of(third))
+    assert [correlation, by_the_paper(fifth, third)] == pytest.approx([0.489] * 2, abs=0.003)
+
+
+@settings(max_examples=10)
+@given(st.integers(0, 999), st.integers(0, 999))
+def test_it_is_the_best_pearson_correlation_over_shifts(seed, other_seed):
+    first, second = histogram(seed), histogram(other_seed)
+    (correlation,), _ = best_correlations(spectrum_of(first), spectrum_of(second))
+    assert correlation == pytest.approx(by_the_paper(first, second), abs=0.005)
 
 
 @given(st.integers(0, 99), st.floats(-2400, 2400))
