@@ -6,8 +6,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from archive.catalogue.folding import compose
 from archive.catalogue.items import Item
+from archive.catalogue.suggestions import suggestions_of
+from archive.store import computed, corrections
+from archive.store.fields import COMPUTED_FIELDS
+from archive.text.folding import compose, fold_case
 from indexer.errors import naming
 from indexer.features.codec import decode
 from indexer.features.pipeline import Features, Job, Pipeline
@@ -15,7 +18,7 @@ from indexer.features.reading import kind_or_error
 from indexer.pitch.extractor import PITCH
 from indexer.pitch.track import HOP_S, PitchTrack
 from indexer.store.database import Database
-from indexer.store.features import corrections, item_features, load_feature
+from indexer.store.features import item_features, load_feature
 
 # Other programs rely on these keys, so they are null where no extractor fills them.
 FIXED_KEYS = ("tonic_hz", "makam", "texture", "peaks", "segments", "motifs", "instruments")
@@ -88,7 +91,8 @@ def analyse(
 
 def describe_item(database: Database, pipeline: Pipeline, item: Item) -> Description:
     track = load_feature(database, item.id, PITCH.name)
-    corrected = corrections(database, item.id)
+    corrected = corrections.of_item(database, item.id)
+    shown = _shown(pipeline, item_features(database, item.id))
     return Description(
         source=item.source,
         kind=item.kind,
@@ -96,7 +100,7 @@ def describe_item(database: Database, pipeline: Pipeline, item: Item) -> Descrip
         duration_s=None if item.end_s is None else item.end_s - item.start_s,
         damage=item.damage,
         technical=item.technical,
-        features=_shown(pipeline, item_features(database, item.id)) | corrected,
+        features=_less_rejected(shown, computed.rejected(database, item.id)) | corrected,
         pitch=track if isinstance(track, PitchTrack) else None,
         item=item,
         corrected=tuple(corrected),
@@ -107,18 +111,22 @@ def describe_item(database: Database, pipeline: Pipeline, item: Item) -> Descrip
 def _suggestions(database: Database, item_id: str) -> dict[str, dict[str, Any]]:
     """For each field that nobody has filled, the likeliest computed value, and any others."""
     suggested: dict[str, dict[str, Any]] = {}
-    for name, value, probability, origin in database.execute(
-        "SELECT field, value, probability, origin FROM suggestions"
-        " WHERE item_id = ? AND origin NOT IN ('cluster', 'family')"
-        " ORDER BY field, probability DESC",
-        (item_id,),
-    ):
-        one = {"value": value, "probability": probability}
-        if name in suggested:
-            suggested[name].setdefault("others", []).append(one)
-        else:
-            suggested[name] = one | {"origin": origin}
+    for name, found in suggestions_of(database, item_id).items():
+        first, *others = ({"value": each.value, "probability": each.probability} for each in found)
+        if name not in COMPUTED_FIELDS:
+            suggested[name] = (
+                first | {"origin": found[0].origin} | ({"others": others} if others else {})
+            )
     return suggested
+
+
+def _less_rejected(shown: dict[str, Any], rejected: set[tuple[str, str]]) -> dict[str, Any]:
+    refused = {(name, fold_case(value)) for name, value in rejected}
+    for name in {name for name, value in refused if value == fold_case(str(shown.get(name)))}:
+        shown |= {key: None for key in (name, f"{name}_probability") if key in shown}
+    if heard := shown["instruments"]:
+        shown["instruments"] = [x for x in heard if ("instrument", x["name"]) not in refused]
+    return shown
 
 
 def _shown(pipeline: Pipeline, features: Features) -> dict[str, Any]:

@@ -14,7 +14,8 @@ import numpy as np
 
 from archive import Archive
 from archive.catalogue.changes import ChangeSet
-from archive.catalogue.custody import Custody, SeenFile
+from archive.catalogue.custody import Custody
+from archive.store.locations import SeenFile
 from benchmarks.catalogue_copies import copy_figures
 from benchmarks.harness import Figure, cache_folder
 from benchmarks.timing import run_command, timed
@@ -62,7 +63,7 @@ def _fill(archive: Archive, tapes: Path, count: int, *, on_disk: bool) -> None:
     """Take files into custody as analysed. Nothing that is timed here reads a feature."""
     database = archive.database
     with database.transaction():
-        custody = Custody(database, ChangeSet(database, "benchmark"))
+        custody = Custody(ChangeSet(database, "benchmark"))
         for number in range(count):
             path, content = tapes / _file(number), str(number).encode()
             if on_disk:

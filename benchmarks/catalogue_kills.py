@@ -12,9 +12,9 @@ from pathlib import Path
 
 from archive import Archive, analyse
 from archive.demo.files import write_midi, write_wav
-from archive.demo.synthesis import render
 from archive.demo.tunes import compose, perform
 from archive.ingest import planning, runner
+from archive.listening.synthesis import render
 from benchmarks.timing import Stopwatch
 
 _COMPARED = (

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from archive import Archive
-from archive.answers import Match
+from archive.queries.answers import Match
 from benchmarks import melody_sets
 from benchmarks.archives import archive_of, names_of
 from benchmarks.harness import Figure

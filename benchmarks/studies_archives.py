@@ -10,15 +10,15 @@ import numpy as np
 
 from archive import Archive
 from archive.catalogue.changes import ChangeSet
-from archive.catalogue.fields import ensure_field
 from archive.catalogue.items import add_item
+from archive.store.fields import ensure_field
+from archive.store.schema import MIGRATIONS
 from benchmarks.harness import cache_folder, read_contours, read_labels
 from indexer.features.codec import decode, encode
 from indexer.features.pipeline import Analysis, Features, Job, Pipeline
 from indexer.features.reading import FileFacts
 from indexer.features.values import Summary
 from indexer.pitch.track import PitchTrack
-from indexer.store.database import MIGRATIONS
 from indexer.store.features import item_features, save_analysis
 from query.vectors import update_vectors
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from archive.studies.values import entered
+from archive.catalogue.values import entered
 from benchmarks.harness import Figure, is_tuning
 from benchmarks.studies_archives import makam_archive
 from benchmarks.timing import timed

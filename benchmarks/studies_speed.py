@@ -7,10 +7,10 @@ from pathlib import Path
 import numpy as np
 
 from archive import Archive
+from archive.studies.classifiers import suggest_for_new_items
 from benchmarks.harness import Figure
 from benchmarks.studies_archives import large_archive
 from benchmarks.timing import timed
-from query.classifiers import suggest_for_new_items
 
 PAGE_MS = 200
 REPEATS = 9

@@ -12,7 +12,7 @@ from unittest.mock import patch
 import numpy as np
 
 from archive import Archive
-from archive.studies.values import entered
+from archive.catalogue.values import entered
 from benchmarks.harness import Figure
 from benchmarks.studies_archives import phrase_archive
 from indexer.instruments import network

@@ -16,7 +16,7 @@ import psutil
 
 from archive import Archive
 from archive.demo.files import write_wav
-from archive.demo.synthesis import render
+from archive.listening.synthesis import render
 from benchmarks.harness import Figure
 from benchmarks.studies_archives import large_archive
 from indexer.pitch.track import PitchTrack

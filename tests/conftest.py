@@ -9,8 +9,8 @@ from hypothesis import settings
 
 from archive import Archive
 from archive.demo.files import write_midi, write_wav
-from archive.demo.synthesis import render
 from archive.demo.tunes import compose, perform
+from archive.listening.synthesis import render
 
 settings.register_profile("fones", derandomize=True, deadline=None, max_examples=50)
 settings.load_profile("fones")

@@ -1,6 +1,7 @@
 """Who may see an item: its own level, and the stricter ones of the spans that overlap it."""
 
-from archive.catalogue.folding import fold
+from archive.store import items
+from archive.text.folding import fold
 from indexer.errors import FonesError
 from indexer.store.database import Database
 
@@ -19,21 +20,16 @@ def strictest(*levels: str) -> str:
 
 def why_withheld(database: Database, item_id: str) -> str | None:
     """In words, why less of an item would be published than its own access allows."""
-    own, level, recording_id = database.execute(
-        "SELECT items.access, item_access.access, recording_id FROM items"
-        " JOIN item_access USING (id) WHERE id = ?",
-        (item_id,),
-    ).fetchone()
-    if level == own:
+    (item,) = items.overviews(database, [item_id], "access", "recording_id", "status")
+    if (level := items.published_access(database, item_id)) == item["access"]:
         return None
     cause = "a stricter item overlaps it"
-    changed = "SELECT 1 FROM locations WHERE recording_id = ? AND status = 'changed'"
-    tape = "SELECT id FROM items WHERE recording_id = ? AND is_container AND access = ?"
-    if database.value(changed, (recording_id,)):
+    tape_id = items.tape_id(database, item["recording_id"])
+    if item["status"] == "changed":
         cause = "its file has changed"
-    elif tape_id := database.value(tape, (recording_id, level)):
+    elif tape_id and items.access(database, tape_id) == level:
         cause = (
-            f"its tape does; `archive edit {tape_id} --access {own}` lifts that,"
+            f"its tape does; `archive edit {tape_id} --access {item['access']}` lifts that,"
             " and each song keeps its own access"
         )
     return f"for publishing it still counts as {level}, since {cause}"

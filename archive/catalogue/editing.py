@@ -2,13 +2,17 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 from archive.catalogue.access import ACCESS_LEVELS, strictest
 from archive.catalogue.changes import ChangeSet
-from archive.catalogue.fields import ACCESS, COMPUTED_FIELDS, NOT_FIELDS, ensure_field, stored_field
 from archive.catalogue.items import Item, items_overlapping, load_item
-from archive.catalogue.views import rebuild_views
+from archive.store import items
+from archive.store.fields import ACCESS, COMPUTED_FIELDS, NOT_FIELDS, ensure_field, stored_field
+from archive.store.views import rebuild_views
 from indexer.errors import FonesError, naming
+from indexer.features.extractor import ItemExtractor
+from indexer.features.pipeline import Pipeline
 from indexer.sources.limits import MAX_CELL_CHARACTERS
 
 Edits = Mapping[str, str | Sequence[str] | None]
@@ -33,17 +37,27 @@ def edit_item(changes: ChangeSet, item_id: str, edits: Edits, *, new_fields: boo
     rebuild_views(database)
 
 
+def correct_item(
+    changes: ChangeSet, pipeline: Pipeline, item_id: str, name: str, value: Any
+) -> None:
+    of_items = (each for each in pipeline.extractors if isinstance(each, ItemExtractor))
+    if name not in (keys := [key for each in of_items for key in each.corrections]):
+        raise FonesError(
+            f"{name}: no computed value of this name can be corrected, only {', '.join(keys)};"
+            " enter anything else as a field, such as instrument=violin"
+        )
+    changes.set_correction(item_id, name, value)
+
+
 def remove_item(changes: ChangeSet, item: Item) -> None:
     """Remove an item, and release no sound that it withheld."""
     database = changes.database
-    others = "SELECT id FROM items WHERE recording_id = ? AND id != ? ORDER BY start_s, id"
-    left = database.column(others, (item.recording_id, item.id))
+    left = [each for each in items.on_recording(database, item.recording_id) if each != item.id]
     if item.is_container and left:
         raise FonesError(f"this tape has been split; first remove its songs: {' '.join(left)}")
     changes.remove_item(item.id)
     for other_id in items_overlapping(database, item, item.start_s, item.end_s or math.inf):
         other = load_item(database, other_id)
-        assert other
         if not other.is_container:
             changes.set_access(other_id, strictest(other.access, item.access))
         elif left == [other_id]:  # An ordinary item again, with all that its songs kept back.

@@ -1,6 +1,5 @@
 """Finds the item that a person means by an id, a path or a file's name."""
 
-import json
 import os
 from collections import defaultdict
 from collections.abc import Iterator
@@ -8,15 +7,20 @@ from functools import cache
 from itertools import chain
 from pathlib import Path, PurePosixPath
 
-from archive.catalogue.folding import compose, fold_case
-from archive.catalogue.items import load_item
-from archive.catalogue.locations import Locations
+from archive.catalogue.items import Item, load_item, load_items
+from archive.store import items, merged
+from archive.store.locations import Locations
+from archive.text.folding import compose, fold_case
 from indexer.errors import FonesError
 from indexer.store.database import Database
 
 _IDS_LISTED = 20
 
 _Key = tuple[str, ...]
+
+
+def find_item(database: Database, reference: str | Path) -> Item:
+    return load_item(database, ItemFinder(database).one(str(reference)))
 
 
 class ItemFinder:
@@ -29,43 +33,43 @@ class ItemFinder:
         self._loaded_stems: set[str] = set()
         self._recordings: dict[_Key, set[str]] = defaultdict(set)
 
+    def find(self, reference: str) -> list[str]:
+        return self.by_any_id(reference) or self.by_file(reference)
+
     def one(self, reference: str) -> str:
-        found = self.by_id(reference) or self.by_merged_id(reference) or self.by_file(reference)
-        if len(found) != 1:
+        if len(found := self.find(reference)) != 1:
             raise FonesError(f"{reference}: {self.why_not_one(found)}")
         return found[0]
 
     def why_not_one(self, found: list[str]) -> str:
         if not found:
             return "no item has this id, path or file name"
-        loaded = (load_item(self._database, each) for each in found[:_IDS_LISTED])
-        items = list(filter(None, loaded))
-        one_file = len({item.recording_id for item in items}) == 1
+        loaded = load_items(self._database, found[:_IDS_LISTED]).values()
+        one_file = len({item.recording_id for item in loaded}) == 1
         listed = ", ".join(
             f"{item.id} ({'the whole tape' if item.is_container else item.title})"
             if one_file
             else f"{item.id} ({item.source or item.title})"
-            for item in items
+            for item in loaded
         )
         more = " and more" if len(found) > _IDS_LISTED else ""
         return f"this names several items; give one of their ids: {listed}{more}"
 
     def tape_of(self, found: list[str]) -> str | None:
         """The split tape's own item, if these are all the items of one."""
-        select = (
-            "SELECT max(iif(is_container, id, NULL)), count(DISTINCT recording_id) FROM items"
-            " WHERE id IN (SELECT value FROM json_each(?))"
-        )
-        tape_id, recordings = self._database.execute(select, (json.dumps(found),)).fetchone()
-        return tape_id if recordings == 1 else None
+        placings = items.placings(self._database, found)
+        if len({each.recording_id for each in placings.values()}) > 1:
+            return None
+        return next((each for each in placings if placings[each].is_container), None)
 
     def by_id(self, reference: str) -> list[str]:
-        select = "SELECT id FROM items WHERE id = ?"
-        return self._database.column(select, (reference.lower(),)) if reference.isascii() else []
+        item_id = reference.lower()
+        return [item_id] if item_id.isascii() and items.placing(self._database, item_id) else []
 
-    def by_merged_id(self, reference: str) -> list[str]:
-        select = "SELECT item_id FROM merged_items WHERE id = ?"
-        return self._database.column(select, (reference.lower(),)) if reference.isascii() else []
+    def by_any_id(self, reference: str) -> list[str]:
+        """By its own, or by one that was merged into it."""
+        former = merged.select(self._database, id=reference.lower()) if reference.isascii() else []
+        return self.by_id(reference) or [each.item_id for each in former]
 
     def by_file(self, reference: str) -> list[str]:
         """The items of the files that fit best; a name may lack its extension or its case."""
@@ -84,23 +88,13 @@ class ItemFinder:
 
     def _sole_file(self, reference: str) -> list[str]:
         """The usual case, ten times as fast: the end of the only path that has this name."""
-        stem = reference.rpartition("/")[2].rpartition(".")[0]
-        match self._database.tuples(
-            "SELECT root_id, path, items.id FROM locations LEFT JOIN items USING (recording_id)"
-            " WHERE stem_key = ? LIMIT 2",
-            (fold_case(stem),),
-        ):
-            case [(root_id, path, str(item_id))]:
-                if f"/{self._locations.folder(root_id)}/{path}".endswith(f"/{reference}"):
-                    return [item_id]
-        return []
+        sole = self._locations.sole_item(reference.rpartition("/")[2].rpartition(".")[0])
+        path, item_id = sole or ("", "")
+        return [item_id] if sole and f"/{path}".endswith(f"/{reference}") else []
 
     def _items_of(self, recording_id: str) -> list[str]:
-        return self._database.column(
-            "SELECT id, start_s FROM items WHERE recording_id = ?1"
-            " UNION SELECT item_id, 0 FROM merged_items WHERE recording_id = ?1 ORDER BY 2, 1",
-            (recording_id,),
-        )
+        kept = [each.item_id for each in merged.select(self._database, recording_id=recording_id)]
+        return [*kept, *items.on_recording(self._database, recording_id)]
 
     def _keys(self, reference: str, path: PurePosixPath) -> Iterator[_Key]:
         """What to look for, surest first."""
@@ -116,14 +110,11 @@ class ItemFinder:
 
     def _load(self, stem_key: str) -> None:
         self._loaded_stems.add(stem_key)
-        for recording_id, root_id, relative in self._database.execute(
-            "SELECT recording_id, root_id, path FROM locations WHERE stem_key = ?", (stem_key,)
-        ).fetchall():
-            path = self._locations.folder(root_id) / relative
-            exact, folded = _spellings(path.parts)
+        for location in self._locations.named(stem_key):
+            exact, folded = _spellings(location.path.parts)
             keys: list[_Key] = [
-                ("whole", compose(str(path))),
-                ("from root", *folded[-relative.count("/") - 2 :]),
+                ("whole", compose(str(location.path))),
+                ("from root", *folded[len(location.root.parts) - 1 :]),
             ]
             for first in range(len(exact)):
                 keys += [
@@ -132,7 +123,7 @@ class ItemFinder:
                     ("end without extension", *folded[first:-1], stem_key),
                 ]
             for key in keys:
-                self._recordings[key].add(recording_id)
+                self._recordings[key].add(location.recording_id)
 
 
 def _spellings(parts: tuple[str, ...]) -> tuple[list[str], list[str]]:

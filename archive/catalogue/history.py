@@ -1,41 +1,16 @@
-"""Reads the log of changes, and undoes them."""
+"""Reads entries of the history, and undoes them."""
 
-import json
 from dataclasses import asdict, dataclass
+from pathlib import Path
 from typing import Any
 
-from archive.catalogue.changes import ChangeSet, Placing, placing_of
-from archive.catalogue.items import entered_values
+from archive.catalogue.changes import ChangeSet
+from archive.catalogue.finding import ItemFinder, find_item
+from archive.store import corrections, items, log, values
+from archive.store.items import Placing
+from archive.store.log import Change, Entry
 from indexer.errors import FonesError
 from indexer.store.database import Database
-
-# An undo may itself be undone, and then counts for nothing.
-_UNDONE_BY = """(
-    SELECT max(id) FROM change_sets AS undo WHERE undo.undoes = sets.id
-        AND NOT EXISTS (SELECT 1 FROM change_sets WHERE undoes = undo.id)
-)"""
-_UNDOABLE = "EXISTS (SELECT 1 FROM changes WHERE change_set_id = sets.id AND kind != 'file')"
-
-
-@dataclass(frozen=True)
-class Change:
-    number: int  # Of its entry.
-    subject_id: str  # An item, or for the kind "file" a recording.
-    kind: str
-    name: str
-    old: Any
-    new: Any
-
-
-@dataclass(frozen=True)
-class Entry:
-    """What one command changed."""
-
-    number: int
-    made_at: str  # UTC
-    description: str
-    changes: int
-    undone_by: int | None
 
 
 @dataclass(frozen=True)
@@ -45,44 +20,40 @@ class UndoReport:
     kept: tuple[Change, ...]  # Changed again since, and therefore left as they are.
 
 
-def entries(database: Database, top: int) -> list[Entry]:
-    return _entries(database, "true", top=top)
+def changes_of(database: Database, of: int | str | Path) -> list[Change]:
+    """Those in a numbered entry, or to an item, even a removed one."""
+    if isinstance(of, int):
+        if not log.entry(database, of):
+            raise FonesError(f"the history has no entry {of}")
+        return log.changes_in(database, of)
+    if not ItemFinder(database).find(str(of)) and (found := log.changes_to(database, [str(of)])):
+        return found
+    item = find_item(database, of)
+    return log.changes_to(database, [item.id, item.recording_id])
 
 
-def changes_in(database: Database, number: int) -> list[Change]:
-    return _changes(database, "change_set_id = ?", number)
-
-
-def changes_to(database: Database, *subject_ids: str | None) -> list[Change]:
-    return _changes(database, f"subject_id IN ({', '.join('?' * len(subject_ids))})", *subject_ids)
-
-
-def undo(database: Database, number: int | None) -> UndoReport:
-    """Undo an entry, or the latest that stands. What was changed again since is kept."""
-    with database.transaction():
-        entry = _entry_to_undo(database, number)
-        changes = ChangeSet(database, f"undo of {entry.description}", undoes=entry.number)
-        undoing = _Undoing(changes)
-        made = changes_in(database, entry.number)
-        moved = [each.subject_id for each in made if _moves_sound(each)]
-        _refuse_later_access(database, entry.number, moved)
-        for change in reversed(made):
-            undoing.revert(change)
-        undoing.flush()
-        assert changes.number  # Logged even if nothing was left to restore.
-    return UndoReport(entry, changes.count, tuple(undoing.kept))
-
-
-def _entry_to_undo(database: Database, number: int | None) -> Entry:
+def entry_to_undo(database: Database, number: int | None) -> Entry:
+    """This one, or the latest that stands."""
     if number is None:
-        found = _entries(database, f"undoes IS NULL AND {_UNDONE_BY} IS NULL AND {_UNDOABLE}")
-        if not found:
+        if not (entry := log.latest_standing(database)):
             raise FonesError("there is nothing to undo")
-    elif not (found := _entries(database, f"id = {number:d} AND {_UNDOABLE}")):
+    elif not (entry := log.entry(database, number, undoable=True)):
         raise FonesError(f"the history has no entry {number} that changed the catalogue")
-    if found[0].undone_by:
-        raise FonesError(f"entry {number} was already undone, by entry {found[0].undone_by}")
-    return found[0]
+    if entry.undone_by:
+        raise FonesError(f"entry {number} was already undone, by entry {entry.undone_by}")
+    return entry
+
+
+def undo(changes: ChangeSet, entry: Entry) -> UndoReport:
+    """What was changed again since is kept."""
+    undoing, made = _Undoing(changes), log.changes_in(changes.database, entry.number)
+    moved = [each.subject_id for each in made if _moves_sound(each)]
+    _refuse_later_access(changes.database, entry.number, moved)
+    for change in reversed(made):
+        undoing.revert(change)
+    undoing.flush()
+    assert changes.number  # Logged even if nothing was left to restore.
+    return UndoReport(entry, changes.count, tuple(undoing.kept))
 
 
 def _moves_sound(change: Change) -> bool:
@@ -94,13 +65,10 @@ def _moves_sound(change: Change) -> bool:
 
 def _refuse_later_access(database: Database, number: int, item_ids: list[str]) -> None:
     """Access that was decided after an entry was meant for the spans as they are now."""
-    for item_id, now, then, _ in database.tuples(
-        "SELECT items.id, access, json_extract(old, '$'), min(changes.id)"
-        " FROM changes CROSS JOIN items ON items.id = subject_id WHERE change_set_id > ?"
-        " AND kind = 'access' AND subject_id IN (SELECT value FROM json_each(?)) GROUP BY 1",
-        (number, json.dumps(item_ids)),
-    ):
-        if now != then:
+    later = [each for each in log.changes_to(database, item_ids) if each.number > number]
+    then = {each.subject_id: each.old for each in reversed(later) if each.kind == "access"}
+    for item_id, level in then.items():
+        if items.access(database, item_id) not in (level, None):
             raise _changed_since(item_id)
 
 
@@ -129,19 +97,12 @@ class _Undoing:
 
     def flush(self) -> None:
         item_ids = {each.subject_id for each in self._values}
-        now = entered_values(self._database, item_ids)
-        exist = set(
-            self._database.column(
-                "SELECT id FROM items WHERE id IN (SELECT value FROM json_each(?))",
-                (json.dumps(list(item_ids)),),
-            )
-        )
+        now = values.entered(self._database, items.placings(self._database, item_ids))
         for change in self._values:
-            values = now[change.subject_id]
-            if change.subject_id not in exist:
+            if (own := now.get(change.subject_id)) is None:
                 self.kept.append(change)
-            elif self._stands(change, list(values.get(change.name, ()))):
-                values[change.name] = tuple(change.old)
+            elif self._stands(change, list(own.get(change.name, ()))):
+                own[change.name] = tuple(change.old)
         self._changes.set_many(now)
         self._values = []
 
@@ -151,12 +112,11 @@ class _Undoing:
         return now == change.new
 
     def _revert_single(self, change: Change) -> None:
-        item_id, value = change.subject_id, self._database.value
-        if (access := value("SELECT access FROM items WHERE id = ?", (item_id,))) is None:
+        item_id = change.subject_id
+        if (access := items.access(self._database, item_id)) is None:
             self.kept.append(change)
         elif change.kind == "correction":
-            select = "SELECT value FROM corrections WHERE item_id = ? AND name = ?"
-            if self._stands(change, json.loads(value(select, (item_id, change.name)) or "null")):
+            if self._stands(change, corrections.of_item(self._database, item_id).get(change.name)):
                 self._changes.set_correction(item_id, change.name, change.old)
         elif self._stands(change, access):
             self._changes.set_access(item_id, change.old)
@@ -164,39 +124,14 @@ class _Undoing:
     def _revert_placing(self, change: Change) -> None:
         """Spans belong together, as those of a split tape do, so none is left half undone."""
         item_id = change.subject_id
-        placing = placing_of(self._database, item_id)
+        placing = items.placing(self._database, item_id)
         if (now := placing and asdict(placing)) == change.old:
             return
-        described = self._database.value(
-            "SELECT 1 FROM item_values WHERE item_id = ?1"
-            " UNION SELECT 1 FROM corrections WHERE item_id = ?1",
-            (item_id,),
-        )
+        own = values.entered(self._database, [item_id])[item_id]
+        described = own or corrections.of_item(self._database, item_id)
         if now != change.new or (change.old is None and described):
             raise _changed_since(item_id)
         if change.old is None:
             self._changes.remove_item(item_id)
         else:
             self._changes.place(item_id, Placing(**change.old))
-
-
-def _entries(database: Database, condition: str, top: int = 1) -> list[Entry]:
-    rows = database.tuples(
-        "SELECT id, made_at, description,"
-        f" (SELECT count(*) FROM changes WHERE change_set_id = sets.id), {_UNDONE_BY}"
-        f" FROM change_sets AS sets WHERE {condition} ORDER BY id DESC LIMIT ?",
-        (top,),
-    )
-    return [Entry(*row) for row in rows]
-
-
-def _changes(database: Database, condition: str, *parameters: Any) -> list[Change]:
-    rows = database.tuples(
-        "SELECT change_set_id, subject_id, kind, name, old, new FROM changes"
-        f" WHERE {condition} ORDER BY id",
-        parameters,
-    )
-    return [
-        Change(number, subject_id, kind, name, json.loads(old), json.loads(new))
-        for number, subject_id, kind, name, old, new in rows
-    ]

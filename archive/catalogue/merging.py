@@ -2,18 +2,17 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 
-from archive.catalogue import rows
 from archive.catalogue.access import ACCESS_LEVELS, strictest
-from archive.catalogue.changes import ChangeSet, placing_of
-from archive.catalogue.fields import AWAITED_FILE, ensure_field, field_for
+from archive.catalogue.changes import ChangeSet
 from archive.catalogue.finding import ItemFinder
-from archive.catalogue.items import SAME_LENGTH_S, Item, entered_values, load_item
-from archive.catalogue.views import rebuild_views
+from archive.catalogue.items import SAME_LENGTH_S, Item, load_item
+from archive.store import copies, corrections, items, log, merged, rows, values
+from archive.store.fields import AWAITED_FILE, ensure_field, field_for
+from archive.store.views import rebuild_views
 from indexer.errors import FonesError
 from indexer.store.database import Database
-from indexer.store.features import corrections
 
 _ATTACHING = "files for waiting records"
 
@@ -27,19 +26,19 @@ class Copy:
 def find_copies(database: Database) -> list[Copy]:
     """Each item whose sound another holds too, with the best of those that do."""
     others = defaultdict(set)
-    for one, other in database.tuples("SELECT recording_id, other_id FROM same_sound"):
+    for one, other in copies.pairs(database):
         others[one].add(other)
         others[other].add(one)
     whole = {each: item for each in others if (item := _whole_item(database, each))}
     masters: dict[str, Item] = {}
-    copies = []
+    found = []
     for recording_id, item in sorted(whole.items(), key=lambda each: _worse(each[1])):
         master = next((each for key, each in masters.items() if key in others[recording_id]), None)
         if master and _is_alone(database, item):
-            copies.append(Copy(master, item))
+            found.append(Copy(master, item))
         else:
             masters[recording_id] = item
-    return copies
+    return found
 
 
 def merge_items(changes: ChangeSet, keep: Item, copy: Item, *, anyway: bool = False) -> None:
@@ -50,20 +49,19 @@ def merge_items(changes: ChangeSet, keep: Item, copy: Item, *, anyway: bool = Fa
     if keep.recording_id and copy.recording_id:
         _check_copy(database, keep, copy, anyway=anyway)
     elif copy.recording_id:
-        placing = placing_of(database, copy.id)
+        placing = items.placing(database, copy.id)
         assert placing
         changes.place(keep.id, placing)
     changes.set_access(keep.id, strictest(keep.access, copy.access))
     _merge_values(changes, keep, copy)
     if keep.end_s is None or abs(keep.end_s - (copy.end_s or 0)) < SAME_LENGTH_S:
         for name, value in (
-            corrections(database, copy.id) | corrections(database, keep.id)
+            corrections.of_item(database, copy.id) | corrections.of_item(database, keep.id)
         ).items():
             changes.set_correction(keep.id, name, value)
     _move_rows(changes, keep, copy)
     held = copy.recording_id if keep.recording_id else None
-    merged = {"id": copy.id, "item_id": keep.id, "recording_id": held}
-    changes.swap_rows(keep.id, "merged_items", [], [merged])
+    changes.swap_rows(keep.id, merged.TABLE, [], [asdict(merged.Merged(copy.id, keep.id, held))])
     changes.remove_item(copy.id)
     rebuild_views(database)
 
@@ -71,29 +69,20 @@ def merge_items(changes: ChangeSet, keep: Item, copy: Item, *, anyway: bool = Fa
 def attach_awaited_files(database: Database) -> int:
     """Give each waiting record the file that it names, unless that is in doubt or was undone."""
     finder = ItemFinder(database)
-    parted = set(
-        database.column(
-            "SELECT subject_id FROM changes WHERE change_set_id IN (SELECT id FROM change_sets"
-            " WHERE description = ? AND id IN (SELECT undoes FROM change_sets))",
-            (_ATTACHING,),
-        )
-    )
+    undone = log.numbers_described(database, _ATTACHING, undone=True)
+    parted = {each.subject_id for number in undone for each in log.changes_in(database, number)}
+    awaited = dict(values.of_field(database, AWAITED_FILE.name, computed=False))
     waiting = defaultdict(list)
-    for record_id, file in database.tuples(
-        "SELECT id, value FROM item_values CROSS JOIN items ON id = item_id"
-        " WHERE field = ? AND recording_id IS NULL",
-        (AWAITED_FILE.name,),
-    ):
-        if len(found := finder.by_file(file)) == 1 and not {record_id, *found} <= parted:
+    for record_id, placing in items.placings(database, awaited).items():
+        found = [] if placing.recording_id else finder.by_file(awaited[record_id])
+        if len(found) == 1 and not {record_id, *found} <= parted:
             waiting[found[0]].append(record_id)
     attached = 0
     with database.transaction():
         changes = ChangeSet(database, _ATTACHING)
         for item_id, (record_id, *rivals) in waiting.items():
             record, sound = load_item(database, record_id), load_item(database, item_id)
-            assert record
-            assert sound
-            described = entered_values(database, [item_id])[item_id]
+            described = values.entered(database, [item_id])[item_id]
             if not (rivals or described) and sound.access == ACCESS_LEVELS[0]:
                 merge_items(changes, record, sound)
                 changes.set_access(record_id, record.access)  # The file's was only the default.
@@ -105,9 +94,7 @@ def _check_copy(database: Database, keep: Item, copy: Item, *, anyway: bool) -> 
     if not _is_alone(database, copy):
         raise FonesError(f"{copy.id} shares its recording with other items, and cannot be the copy")
     pair = sorted((str(keep.recording_id), str(copy.recording_id)))
-    known = "SELECT 1 FROM same_sound WHERE recording_id = ? AND other_id = ?"
-    whole = _whole_item(database, pair[0]), _whole_item(database, pair[1])
-    if not (anyway or (database.value(known, pair) and keep in whole)):
+    if not (anyway or (keep.is_whole and copies.are_copies(database, *pair))):
         raise FonesError(
             f"{keep.id} and {copy.id} were not recognised as the same sound; "
             "if you know that they are, add --anyway"
@@ -127,41 +114,39 @@ def _move_rows(changes: ChangeSet, keep: Item, copy: Item) -> None:
 
 
 def _merge_values(changes: ChangeSet, keep: Item, copy: Item) -> None:
-    entered = entered_values(changes.database, [keep.id, copy.id])
-    merged = entered[keep.id]
-    for name, values in _without_loss(entered[keep.id], entered[copy.id]):
-        both = tuple(dict.fromkeys((*merged.get(name, ()), *values)))
+    entered = values.entered(changes.database, [keep.id, copy.id])
+    kept = entered[keep.id]
+    for name, own in _without_loss(entered[keep.id], entered[copy.id]):
+        both = tuple(dict.fromkeys((*kept.get(name, ()), *own)))
         field = ensure_field(changes.database, name)
-        merged[name] = field.split("\n".join(both))
+        kept[name] = field.split("\n".join(both))
     if keep.recording_id or copy.recording_id:
-        merged[AWAITED_FILE.name] = ()
-    changes.set_many({keep.id: merged})
+        kept[AWAITED_FILE.name] = ()
+    changes.set_many({keep.id: kept})
 
 
 def _without_loss(
     kept: dict[str, tuple[str, ...]], copied: dict[str, tuple[str, ...]]
 ) -> Iterator[tuple[str, tuple[str, ...]]]:
     """Where each of the copy's values goes. One that finds its field taken becomes a note."""
-    for name, values in copied.items():
-        if field_for(name).multi_valued or name == "notes" or kept.get(name, values) == values:
-            yield name, values
+    for name, own in copied.items():
+        if field_for(name).multi_valued or name == "notes" or kept.get(name, own) == own:
+            yield name, own
         elif name == "title":
-            yield "other_titles", values
+            yield "other_titles", own
         else:
-            yield "notes", (f"{name} of a merged copy: {values[0]}",)
+            yield "notes", (f"{name} of a merged copy: {own[0]}",)
 
 
 def _whole_item(database: Database, recording_id: str) -> Item | None:
-    item_id = database.value(
-        "SELECT id FROM items WHERE recording_id = ? AND start_s = 0 AND end_s IS NULL",
-        (recording_id,),
-    )
-    return item_id and load_item(database, item_id)
+    for item_id, placing in items.on_recording(database, recording_id).items():
+        if (placing.start_s, placing.end_s) == (0, None):
+            return load_item(database, item_id)
+    return None
 
 
 def _is_alone(database: Database, item: Item) -> bool:
-    select = "SELECT count(*) FROM items WHERE recording_id = ?"
-    return database.value(select, (item.recording_id,)) == 1
+    return len(items.on_recording(database, item.recording_id)) == 1
 
 
 def _worse(item: Item) -> tuple[object, ...]:

@@ -7,9 +7,9 @@ from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
 
-from archive.catalogue.folding import fold_case
-from archive.catalogue.locations import Locations
-from indexer.errors import FonesError
+from archive.store.integrity import write_backup
+from archive.store.locations import Locations
+from indexer.errors import FonesError, naming
 from indexer.store.database import DATABASE_NAME, Database
 
 
@@ -36,15 +36,22 @@ def writing_file(database: Database, path: Path) -> Iterator[Path]:
             draft.unlink()
 
 
+def back_up(database: Database, target: Path) -> Path:
+    """Make `target` an archive, or if its name ends in .db, the database of one."""
+    path = target if target.suffix == ".db" else target / DATABASE_NAME
+    with naming(target):
+        if path.exists():
+            raise FonesError("there is an archive or a backup here already; give a new name")
+        with writing_file(database, path) as draft:
+            write_backup(database, draft)
+    return path
+
+
 def _refuse_recordings(database: Database, path: Path) -> None:
     if not path.exists():
         return
     if path.resolve().parent == database.folder and path.name.startswith(DATABASE_NAME):
         raise FonesError("this is the archive's own database")
-    locations = Locations(database)
-    for root_id, relative in database.tuples(
-        "SELECT root_id, path FROM locations WHERE stem_key = ?", (fold_case(path.stem),)
-    ):
-        source = locations.folder(root_id) / relative
-        if source.exists() and source.samefile(path):
+    for location in Locations(database).named(path.stem):
+        if location.path.exists() and location.path.samefile(path):
             raise FonesError("this file is a recording of the archive, and is never written to")

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any
 from archive.commands.output import complain, say, say_table
 
 if TYPE_CHECKING:
-    from archive.catalogue.history import Change
     from archive.catalogue.sheets.importing import ImportReport
+    from archive.store.log import Change
 
 _MOST_CHARACTERS = 70
 

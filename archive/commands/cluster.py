@@ -50,7 +50,7 @@ def cluster(
     json: JsonOption = False,
 ) -> None:
     """Group the songs by their sound and their scales."""
-    from archive.studies.values import field_named
+    from archive.catalogue.values import field_named
 
     with archive.Archive(folder) as opened:
         field_named(opened.database, by)  # A mistyped field must not cost the stored clusters.

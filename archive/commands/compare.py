@@ -12,7 +12,7 @@ from archive.commands.similar import passage_of, two_places
 from indexer.errors import FonesError
 
 if TYPE_CHECKING:
-    from archive.studies.songs import Comparison
+    from archive.queries.similar import Comparison
     from query.similarity.groups import GroupComparison
 
 

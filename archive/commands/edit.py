@@ -12,7 +12,7 @@ from archive.commands.pairs import pair
 from indexer.errors import FonesError
 
 if TYPE_CHECKING:
-    from archive.catalogue.history import Change
+    from archive.store.log import Change
 
 
 def edit(

@@ -10,7 +10,7 @@ from archive.commands.output import answer_each, complain, say
 from archive.commands.pairs import WhereOption, conditions
 
 if TYPE_CHECKING:
-    from archive.api.exporting import ExportReport
+    from archive.exports.exporting import ExportReport
 
 
 class Form(StrEnum):

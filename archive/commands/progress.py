@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from archive.commands.output import clock, complain
 
 if TYPE_CHECKING:
-    from archive.ingest.report import Progress
+    from archive.progress import Progress
 
 _LOG_INTERVAL_S = 10.0
 

@@ -10,11 +10,12 @@ import archive
 from archive.commands.options import ArchiveOption, JsonOption
 from archive.commands.output import answer_each, clock, say, say_table
 from archive.commands.pairs import WhereOption, conditions
-from archive.commands.similar import By, print_similar
+from archive.commands.similar import print_similar
 from indexer.errors import FonesError
+from query.similarity.kinds import By
 
 if TYPE_CHECKING:
-    from archive.answers import Answer
+    from archive.queries.answers import Answer
 
 
 def query(

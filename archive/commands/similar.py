@@ -1,4 +1,3 @@
-from enum import StrEnum
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -8,17 +7,10 @@ from archive.commands.options import ArchiveOption, JsonOption
 from archive.commands.output import answer_each, clock, say, say_table
 from archive.commands.pairs import WhereOption, conditions
 from archive.commands.plotting import PlotOption
+from query.similarity.kinds import By
 
 if TYPE_CHECKING:
-    from archive.answers import Answer, Match
-
-
-class By(StrEnum):
-    MELODY = "melody"
-    MOTIF = "motif"
-    TONAL = "tonal"
-    TIMBRE = "timbre"
-    ALL = "all"
+    from archive.queries.answers import Answer, Match
 
 
 def similar(

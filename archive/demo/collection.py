@@ -5,11 +5,13 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from archive.api import Archive
-from archive.demo.files import write_midi, write_pitch_csv, write_wav
+from archive.demo.band import drone, drum
+from archive.demo.files import write_midi, write_wav
 from archive.demo.pieces import PIECES, Piece
 from archive.demo.singing import sing
-from archive.demo.synthesis import drone, drum, render
 from archive.demo.tunes import PHRASE_BEATS, Tune, compose, perform
+from archive.exports.writers import write_pitch_csv
+from archive.listening.synthesis import render
 from indexer.pitch.track import hz_to_cents
 
 HUM_S = 9.0

@@ -1,4 +1,4 @@
-"""Synthetic music written as each kind of file that Fones reads."""
+"""Synthetic music written as files."""
 
 import wave
 from pathlib import Path
@@ -7,10 +7,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from archive.demo.tunes import Tune
-from indexer.pitch.track import HOP_S, SAMPLE_RATE_HZ, PitchTrack
-
-_TICKS_A_BEAT = 480
-_BEND_RANGE_CENTS = 200  # General MIDI's default.
+from archive.exports.writers import write_notes
+from indexer.pitch.track import SAMPLE_RATE_HZ
 
 
 def write_wav(path: Path, samples: ArrayLike, *, sample_rate_hz: int = SAMPLE_RATE_HZ) -> Path:
@@ -24,25 +22,5 @@ def write_wav(path: Path, samples: ArrayLike, *, sample_rate_hz: int = SAMPLE_RA
     return path
 
 
-def write_pitch_csv(path: Path, track: PitchTrack) -> Path:
-    rows = (f"{track.start_s + at * HOP_S:.3f},{hz:.2f}\n" for at, hz in enumerate(track.hz))
-    path.write_text("time,frequency\n" + "".join(rows), encoding="utf-8")
-    return path
-
-
 def write_midi(path: Path, tune: Tune) -> Path:
-    """Write a tune's notes, each bent from the nearest key to its true pitch."""
-    import mido
-
-    track = mido.MidiTrack([mido.MetaMessage("set_tempo", tempo=round(tune.beat_s * 1e6))])
-    now = 0
-    for note in tune.notes:
-        start, end = (round(s / tune.beat_s * _TICKS_A_BEAT) for s in (note.start_s, note.end_s))
-        key = round(note.cents / 100)
-        bend = round((note.cents - 100 * key) / _BEND_RANGE_CENTS * 8192)
-        track.append(mido.Message("pitchwheel", pitch=bend, time=start - now))
-        track.append(mido.Message("note_on", note=key, velocity=80))
-        track.append(mido.Message("note_off", note=key, time=end - start))
-        now = end
-    mido.MidiFile(type=0, ticks_per_beat=_TICKS_A_BEAT, tracks=[track]).save(path)
-    return path
+    return write_notes(path, tune.notes, tune.beat_s)

@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from archive.demo.synthesis import PEAK, Voice, render_voice
 from archive.demo.tunes import Tune
+from archive.listening.synthesis import PEAK, Voice, render_voice
 from indexer.pitch.track import HOP_S, SAMPLE_RATE_HZ, PitchTrack
 
 # The first three formants of a, e, i, o and u.

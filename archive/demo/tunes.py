@@ -9,6 +9,7 @@ from itertools import accumulate
 import numpy as np
 from numpy.typing import NDArray
 
+from archive.exports.writers import Note
 from indexer.pitch.track import HOP_S, PitchTrack, cents_to_hz, hz_to_cents
 
 COMMA_CENTS = 1200 / 53  # Turkish theory measures intervals in 53rds of an octave.
@@ -45,13 +46,6 @@ MODES = {
     "Nihavent": Mode((9, 4, 9, 9, 4, 9, 9), dominant=4),
     "Segah": Mode((5, 9, 8, 9, 5, 13, 4), dominant=2),
 }
-
-
-@dataclass(frozen=True)
-class Note:
-    start_s: float
-    end_s: float
-    cents: float  # 100 x MIDI pitch.
 
 
 @dataclass(frozen=True)

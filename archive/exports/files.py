@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from archive.catalogue.items import Item
-from archive.demo.files import write_pitch_csv
+from archive.exports.writers import write_notes, write_pitch_csv
 from indexer.features.registry import INDEXED_MELODY
 from indexer.features.values import Summary
 from indexer.pitch.extractor import PITCH
@@ -41,7 +41,7 @@ def _labels(database: Database, item: Item) -> Files:
 
 
 def _midi(database: Database, item: Item) -> Files:
-    from archive.exports.transcription import transcribe, write_notes
+    from archive.exports.transcription import transcribe
 
     track = load_feature(database, item.id, INDEXED_MELODY)
     if isinstance(track, PitchTrack) and (notes := transcribe(track)):

@@ -1,16 +1,13 @@
-"""A melody as MIDI notes, each bent from the nearest key to the pitch that was heard."""
+"""A melody as notes, each at the pitch that was heard."""
 
 from collections.abc import Iterator
-from pathlib import Path
 
 import numpy as np
 
-from archive.demo.files import write_midi
-from archive.demo.tunes import Note, Tune
+from archive.exports.writers import Note
 from indexer.pitch.track import HOP_S, PitchTrack
 from indexer.tonal.notes import NOTE_REACH_CENTS, SHORTEST_NOTE_FRAMES, line_of
 
-_BEAT_S = 0.5  # MIDI's default. The music may have no beat, so times are kept and not metre.
 _HIGHEST_KEY_CENTS = 12_700
 
 
@@ -28,10 +25,6 @@ def transcribe(track: PitchTrack) -> list[Note]:
         for first, end, cents in _held(skeleton.tolist())
         if end - first >= SHORTEST_NOTE_FRAMES and 0 <= cents <= _HIGHEST_KEY_CENTS
     ]
-
-
-def write_notes(path: Path, notes: list[Note]) -> None:
-    write_midi(path, Tune(makam="", tonic_hz=0, beat_s=_BEAT_S, notes=tuple(notes), phrases=()))
 
 
 def _held(skeleton: list[float]) -> Iterator[tuple[int, int, float]]:

@@ -1,21 +1,23 @@
 """Checks that the files and the database are what they were."""
 
 import os
-import sqlite3
-from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from pathlib import Path
 
 from archive.catalogue.changes import ChangeSet
-from archive.catalogue.custody import Custody, SeenFile
-from archive.catalogue.locations import Location, Locations
+from archive.catalogue.custody import Custody
 from archive.catalogue.search.index import repair
 from archive.ingest.intake import Intake
-from archive.ingest.report import FileResult, Outcome, Progress
+from archive.ingest.report import FileResult, Outcome
 from archive.ingest.runner import Runner
 from archive.ingest.scan import is_gone, look_at, with_hash
+from archive.progress import OnProgress, Progress
+from archive.store import items, merged
+from archive.store.integrity import database_faults
+from archive.store.locations import Location, Locations, SeenFile
+from archive.workspace import Workspace
 from indexer.errors import FonesError
-from indexer.store.database import Database
 
 _READERS = 2  # One hashes while the other waits; more would make a hard disk seek.
 _FAULTS = (Outcome.CHANGED, Outcome.MISSING, Outcome.FAILED)
@@ -31,10 +33,10 @@ class VerifyReport:
         return not (self.database_faults or any(each.outcome in _FAULTS for each in self.files))
 
 
-def verify(runner: Runner) -> VerifyReport:
+def verify(workspace: Workspace, on_progress: OnProgress) -> VerifyReport:
     """Read every file. The writer's lock is taken only at the end, to record what differs."""
-    database = runner.database
-    if faults := tuple(_database_faults(database)):  # Writing to it could make them worse.
+    database, runner = workspace.database, Runner(workspace, on_progress)
+    if faults := tuple(database_faults(database)):  # Writing to it could make them worse.
         return VerifyReport((), faults)
     if database.writable:
         repair(database)
@@ -63,26 +65,20 @@ def verify(runner: Runner) -> VerifyReport:
     return VerifyReport(tuple(results.values()), ())
 
 
-def forget_missing_copies(database: Database) -> list[Location]:
+def forget_missing_copies(changes: ChangeSet) -> list[Path]:
     """Stop expecting the missing files of items that have another file."""
-    with database.transaction():
-        custody = Custody(database, ChangeSet(database, "missing copies forgotten"))
-        locations = custody.locations
-        masters = dict(
-            database.tuples(
-                "SELECT merged_items.recording_id, items.recording_id FROM merged_items"
-                " JOIN items ON items.id = item_id"
-            )
-        )
-        spare = [
-            each
-            for each in locations.all()
-            if is_gone(each.path)
-            and locations.readable_path(masters.get(each.recording_id, each.recording_id))
-        ]
-        for each in spare:
-            custody.forget(each)
-    return spare
+    custody, copies = Custody(changes), merged.select(changes.database)
+    kept = items.placings(changes.database, [each.item_id for each in copies])
+    masters = {each.recording_id: kept[each.item_id].recording_id for each in copies}
+    spare = [
+        each
+        for each in custody.locations.all()
+        if is_gone(each.path)
+        and custody.locations.readable_path(masters.get(each.recording_id) or each.recording_id)
+    ]
+    for each in spare:
+        custody.forget(each, "copy forgotten")
+    return [each.path for each in spare]
 
 
 def _read(location: Location) -> SeenFile | FileResult:
@@ -106,12 +102,3 @@ def _compare(location: Location, seen: SeenFile | FileResult) -> FileResult:
     # After an unaccepted change, the hash last seen there is that of the wrong sound.
     same = seen.sha256 == location.sha256 and location.status != "changed"
     return FileResult(location.path, Outcome.UNCHANGED if same else Outcome.CHANGED)
-
-
-def _database_faults(database: Database) -> Iterator[str]:
-    try:
-        yield from (each for each in database.column("PRAGMA integrity_check(10)") if each != "ok")
-        for table in sorted(set(database.column("PRAGMA foreign_key_check"))):
-            yield f"rows of {table} refer to rows that do not exist"
-    except sqlite3.DatabaseError as error:
-        yield str(error)

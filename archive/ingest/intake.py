@@ -5,18 +5,23 @@ from dataclasses import replace
 from pathlib import Path
 
 from archive.catalogue.changes import ChangeSet
-from archive.catalogue.custody import Custody, SeenFile
-from archive.catalogue.items import add_item, is_held
-from archive.catalogue.locations import Location
+from archive.catalogue.custody import Custody
+from archive.catalogue.items import add_item
 from archive.ingest.planning import work_to_read_s
-from archive.ingest.report import FileResult, Outcome, Progress
+from archive.ingest.refresh import load_job
+from archive.ingest.report import FileResult, Outcome
 from archive.ingest.runner import Runner
 from archive.ingest.scan import is_gone, with_hash
 from archive.ingest.workers import Result
+from archive.progress import Progress
+from archive.store import recordings
+from archive.store.locations import Location, SeenFile
 from indexer.errors import FonesError
 from indexer.features.pipeline import Analysis, Job, Span
 from indexer.sources.pitch_csv import NotAPitchTrack
-from indexer.store.features import load_job, save_analysis, save_facts
+from indexer.store.features import file_fact, save_analysis, save_facts
+
+_REPLACED = "replaced by another recording"
 
 
 class Intake:
@@ -35,7 +40,7 @@ class Intake:
         self._paths = set(paths)
         self._may_add = may_add
         self._accept_changes = accept_changes
-        self._custody = Custody(self._database, ChangeSet(self._database, "ingest"))
+        self._custody = Custody(ChangeSet(self._database, "ingest"))
         self._known: dict[Path, Location] = {}
         self._hashed: dict[Path, SeenFile] = {}
         self._first_with_hash: dict[str, Path] = {}
@@ -84,7 +89,7 @@ class Intake:
         except FonesError as error:
             self._note(file, Outcome.FAILED, str(error))
             return None
-        recording_id = self._custody.recording_with_bytes(file.sha256)
+        recording_id = recordings.with_bytes(self._database, file.sha256)
         if location := self._known.get(file.path):
             if location.recording_id != recording_id:
                 job = load_job(self._database, location.recording_id, file.path)
@@ -111,7 +116,7 @@ class Intake:
             self._note(file, Outcome.PASSED_OVER)
         elif isinstance(result, FonesError):
             self._note(file, Outcome.FAILED, str(result))
-        elif recording_id := self._custody.recording_with_bytes(file.sha256):
+        elif recording_id := recordings.with_bytes(self._database, file.sha256):
             self._add_copy(recording_id, file)
         elif recording_id := self._custody.lost_recording_with_sound(_sound_of(result)):
             self._custody.note_retagging(recording_id, file)
@@ -128,9 +133,8 @@ class Intake:
 
     def _store_rewritten(self, location: Location, file: SeenFile, result: Result) -> None:
         recording_id = location.recording_id
-        if isinstance(result, Analysis) and _sound_of(result) == self._custody.sound_of(
-            recording_id
-        ):
+        sound = file_fact(self._database, recording_id, "sound_sha256")
+        if isinstance(result, Analysis) and _sound_of(result) == sound:
             self._custody.note_retagging(recording_id, file)
             self._custody.confirm(location, file)
             self._save(recording_id, file, result, Outcome.RETAGGED)
@@ -144,12 +148,12 @@ class Intake:
     def _reassign(self, file: SeenFile) -> Job | None:
         """New sound takes over its recording, unless it or the old sound is held elsewhere."""
         file, location = self._hashed[file.path], self._known[file.path]
-        recording_id = self._custody.recording_with_bytes(file.sha256)
+        recording_id = recordings.with_bytes(self._database, file.sha256)
         if recording_id == location.recording_id:
             self._custody.confirm(location, file)
             self._note(file, Outcome.ACCEPTED)
         elif recording_id:
-            self._custody.release(location)
+            self._custody.forget(location, _REPLACED)
             self._add_copy(recording_id, file)
         else:
             job = load_job(self._database, location.recording_id, file.path, afresh=True)
@@ -161,7 +165,7 @@ class Intake:
         if isinstance(result, FonesError):
             self._note(file, Outcome.FAILED, str(result))
         elif Span().item_id in result.item_features:
-            self._custody.release(location)
+            self._custody.forget(location, _REPLACED)
             self._store_new(file, result)
         else:
             assert result.facts
@@ -188,7 +192,7 @@ class Intake:
                     self._results.setdefault(path, FileResult(path, Outcome.MISSING))
 
     def _add_copy(self, recording_id: str, file: SeenFile) -> None:
-        if is_held(self._database, recording_id):
+        if recordings.is_held(self._database, recording_id):
             moved, other = self._custody.add_copy(recording_id, file)
             outcome = Outcome.MOVED if moved else Outcome.DUPLICATE
             self._note(file, outcome, str(other) if other else None)

@@ -13,6 +13,7 @@ WORTH_WORKERS_S = 2.0  # Starting a worker and loading its models takes about ha
 _BATCH_S = 0.5  # Hides the cost of a commit and of a message, and is little to lose to a kill.
 _FILE_S = 0.003
 _WORK_PER_SOUND_S = 0.02
+_WITHOUT_DECODING = 0.02  # The share of that work which is left when the frames are known.
 _LOSSLESS = {".wav", ".wave", ".bwf", ".rf64", ".w64", ".aif", ".aiff", ".aifc", ".caf", ".flac"}
 _LOSSLESS_BYTES_PER_S = 100_000  # Between a mono and a stereo transfer at 44.1 kHz.
 _COMPRESSED_BYTES_PER_S = 12_000  # 96 kbit/s
@@ -36,8 +37,8 @@ def work_of_job_s(job: Job) -> float:
     return max(work_on_sound_s(stored_s), work_to_read_s(job.path or Path(), job.kind, size))
 
 
-def work_on_sound_s(duration_s: float) -> float:
-    return _FILE_S + duration_s * _WORK_PER_SOUND_S
+def work_on_sound_s(duration_s: float, *, decoded: bool = True) -> float:
+    return _FILE_S + duration_s * _WORK_PER_SOUND_S * (1 if decoded else _WITHOUT_DECODING)
 
 
 def batched(tasks: Iterable[T], work_s: Callable[[T], float]) -> Iterator[list[T]]:

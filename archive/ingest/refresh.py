@@ -3,15 +3,41 @@
 from collections.abc import Collection
 from pathlib import Path
 
-from archive.catalogue.locations import Locations
 from archive.ingest.planning import work_on_sound_s
 from archive.ingest.report import FileResult, IngestReport, Outcome
 from archive.ingest.runner import Runner
 from archive.ingest.workers import Result
+from archive.store import corrections, items
+from archive.store.locations import Locations
 from indexer.errors import FonesError
-from indexer.store.features import load_job, save_analysis, stale_recordings
+from indexer.features.pipeline import Job, Span
+from indexer.store.database import Database
+from indexer.store.features import (
+    file_fact,
+    item_features,
+    kind_of,
+    recording_features,
+    save_analysis,
+    stale_recordings,
+)
 
-_WITHOUT_DECODING = 0.02  # The share of the work that is left for MIDI files and pitch tracks.
+
+def load_job(
+    database: Database, recording_id: str, path: Path | None, *, afresh: bool = False
+) -> Job:
+    """A recording with its items and, unless it is to be analysed `afresh`, their features."""
+    spans = tuple(
+        Span(
+            item_id,
+            placing.start_s,
+            placing.end_s,
+            corrections.of_item(database, item_id),
+            {} if afresh else item_features(database, item_id),
+        )
+        for item_id, placing in items.on_recording(database, recording_id).items()
+    )
+    features = {} if afresh else recording_features(database, recording_id)
+    return Job(path, kind_of(database, recording_id), features, spans)
 
 
 def refresh(runner: Runner, only: Collection[str | None] | None = None) -> IngestReport:
@@ -19,19 +45,15 @@ def refresh(runner: Runner, only: Collection[str | None] | None = None) -> Inges
     database = runner.database
     locations = Locations(database)
     stale = stale_recordings(database, runner.pipeline)
-    in_use = set(database.column("SELECT recording_id FROM items")) if only is None else only
-    paths = {each: locations.readable_path(each) for each in stale if each in in_use}
+    in_use = [x for x in stale if (only is None or x in only) and items.on_recording(database, x)]
+    paths = {each: locations.readable_path(each) for each in in_use}
     due = [each for each, path in paths.items() if path or not stale[each]]
     complete: list[bool] = []
     failures = []
 
     def work_s(recording_id: str) -> float:
-        kind, duration_s = database.execute(
-            "SELECT kind, duration_s FROM recordings LEFT JOIN file_facts ON recording_id = id"
-            " WHERE id = ?",
-            (recording_id,),
-        ).fetchone()
-        return work_on_sound_s((duration_s or 0) * (1 if kind == "audio" else _WITHOUT_DECODING))
+        duration_s = file_fact(database, recording_id, "duration_s") or 0
+        return work_on_sound_s(duration_s, decoded=kind_of(database, recording_id) == "audio")
 
     def store(recording_id: str, result: Result) -> None:
         if isinstance(result, FonesError):

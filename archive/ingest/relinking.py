@@ -4,13 +4,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from archive.catalogue.custody import SeenFile
-from archive.catalogue.folding import fold_case
-from archive.catalogue.locations import Location, Locations
 from archive.ingest.intake import Intake
 from archive.ingest.report import FileResult, Outcome
 from archive.ingest.runner import Runner
 from archive.ingest.scan import is_gone, locate, scan
+from archive.progress import OnProgress
+from archive.store.locations import Location, Locations, SeenFile
+from archive.text.folding import fold_case
+from archive.workspace import Workspace
 from indexer.errors import FonesError
 
 
@@ -20,7 +21,8 @@ class RelinkReport:
     still_missing: tuple[Path, ...]
 
 
-def relink(runner: Runner, folders: Sequence[Path]) -> RelinkReport:
+def relink(workspace: Workspace, folders: Sequence[Path], on_progress: OnProgress) -> RelinkReport:
+    runner = Runner(workspace, on_progress)
     for folder in folders:
         if not folder.exists():
             raise FonesError(f"{folder}: no such file or folder")

@@ -39,11 +39,3 @@ class IngestReport:
 
     def having(self, outcome: Outcome) -> list[FileResult]:
         return [each for each in self.files if each.outcome == outcome]
-
-
-@dataclass(frozen=True)
-class Progress:
-    stage: str
-    done: int = 0
-    total: int = 0
-    fraction: float | None = None  # Of the stage's estimated work; None where that is unknown.

@@ -7,11 +7,10 @@ from typing import TypeVar
 
 from archive.ingest.cluster import run_on_cluster
 from archive.ingest.planning import WORTH_WORKERS_S, batched
-from archive.ingest.report import Progress
 from archive.ingest.workers import Result, run_here, run_in_workers
-from indexer.features.pipeline import Job, Pipeline
-from indexer.store.database import Database
-from indexer.store.indexes import Indexes
+from archive.progress import OnProgress, Progress
+from archive.workspace import Workspace
+from indexer.features.pipeline import Job
 
 T = TypeVar("T")
 
@@ -22,17 +21,14 @@ _INDEX_SHARE = 0.1  # Of an ingest's time at most, so that the total stays linea
 class Runner:
     def __init__(
         self,
-        database: Database,
-        indexes: Indexes,
-        pipeline: Pipeline,
+        workspace: Workspace,
+        on_progress: OnProgress = None,
         workers: int | None = None,
-        on_progress: Callable[[Progress], None] | None = None,
         scheduler: str | None = None,
     ) -> None:
-        self.database = database
-        self.pipeline = pipeline
+        self.database, self.pipeline = workspace.database, workspace.pipeline
         self.report_progress = on_progress or (lambda _: None)
-        self._indexes = indexes
+        self._indexes = workspace.indexes
         self._workers, self._scheduler = workers, scheduler
         self._index_due = time.monotonic() + _INDEX_INTERVAL_S
 

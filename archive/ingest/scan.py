@@ -6,9 +6,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from archive.catalogue.custody import SeenFile
-from archive.catalogue.locations import absolute
 from archive.ingest.report import FileResult, Outcome
+from archive.store.locations import SeenFile, absolute
 from indexer.errors import FonesError
 from indexer.features.reading import kind_or_error
 from indexer.sources.kinds import kind_of

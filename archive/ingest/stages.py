@@ -4,17 +4,20 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from archive.catalogue.changes import ChangeSet
 from archive.catalogue.merging import attach_awaited_files
 from archive.catalogue.sheets.importing import import_table
 from archive.catalogue.sheets.table import MetadataTable
-from archive.catalogue.views import rebuild_views
 from archive.ingest.copies import note_copies
 from archive.ingest.intake import Intake
 from archive.ingest.refresh import refresh
-from archive.ingest.report import IngestReport, Progress
+from archive.ingest.report import IngestReport
 from archive.ingest.runner import Runner
 from archive.ingest.scan import locate, scan
-from query.classifiers import suggest_for_new_items
+from archive.progress import Progress
+from archive.store.views import rebuild_views
+from archive.studies.classifiers import suggest_for_new_items
+from query.vectors import update_vectors
 
 
 def ingest(
@@ -26,8 +29,11 @@ def ingest(
         located = list(map(locate, paths))
         files = Intake(runner, located, accept_changes=accept_changes).run(scan(located))
         attached = attach_awaited_files(runner.database)
-        imported = import_table(runner.database, table) if table else None
+        with runner.database.transaction():
+            changes = ChangeSet(runner.database, f"import of {table and table.path.name}")
+            imported = import_table(changes, table) if table else None
         refreshed = refresh(runner)
+        update_vectors(runner.database)  # So that the next search need not wait.
         suggest_for_new_items(runner.database)
         runner.report_progress(Progress("Looking for copies"))
         copies = note_copies(runner.database)

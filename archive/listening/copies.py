@@ -10,13 +10,14 @@ from pathlib import Path
 import numpy as np
 
 from archive.catalogue.items import Item
-from archive.catalogue.locations import Locations
 from archive.listening.mp3 import sounded, span_of, write_mp3
+from archive.store.locations import Locations
+from archive.store.recordings import current_hashes
 from indexer.errors import FonesError
 from indexer.pitch.extractor import PITCH
 from indexer.pitch.track import HOP_S, PitchTrack
 from indexer.store.database import Database
-from indexer.store.features import load_feature
+from indexer.store.features import file_fact, load_feature
 
 VERSION = 1  # Raise it when a copy would sound otherwise.
 
@@ -25,15 +26,10 @@ class SoundChangedError(FonesError):
     """The file at a known path is not the one that was ingested."""
 
 
-def is_whole(database: Database, item: Item) -> bool:
-    select = "SELECT start_s = 0 AND end_s IS NULL FROM items WHERE id = ?"
-    return bool(database.value(select, (item.id,)))
-
-
 def copy_name(database: Database, item: Item) -> str:
     """A name, with no extension, that changes when the item's sound or span does."""
-    select = "SELECT sound_sha256 FROM file_facts WHERE recording_id = ?"
-    made_from = (VERSION, database.value(select, (item.recording_id,)), item.start_s, item.end_s)
+    sound = file_fact(database, item.recording_id, "sound_sha256")
+    made_from = (VERSION, sound, item.start_s, item.end_s)
     return f"{item.id}-{hashlib.sha256(repr(made_from).encode()).hexdigest()[:8]}"
 
 
@@ -48,7 +44,7 @@ def own_pitch(database: Database, item: Item) -> PitchTrack:
 
 def write_copy(database: Database, item: Item, path: Path) -> None:
     if item.kind == "audio":
-        end_s = None if is_whole(database, item) else item.end_s
+        end_s = None if item.is_whole else item.end_s
         frames = span_of(checked_source(database, item), item.start_s, end_s)
     else:
         frames = sounded(own_pitch(database, item))
@@ -70,8 +66,7 @@ def drafting(path: Path) -> Iterator[Path]:
 
 def checked_source(database: Database, item: Item) -> Path:
     """A file of the item's recording whose bytes are those that were ingested."""
-    select = "SELECT sha256 FROM hashes WHERE recording_id = ? AND sound = 'current'"
-    current, changed = database.column(select, (item.recording_id,)), False
+    current, changed = current_hashes(database, str(item.recording_id)), False
     for location in Locations(database).of_recording(str(item.recording_id)):
         with suppress(OSError):
             now = location.path.stat()

@@ -9,7 +9,7 @@ import av
 import numpy as np
 from numpy.typing import NDArray
 
-from archive.demo.synthesis import render
+from archive.listening.synthesis import render
 from indexer.errors import FonesError
 from indexer.pitch.track import HOP_S, SAMPLE_RATE_HZ, PitchTrack
 from indexer.sources.audio_frames import channels_of, gather, shape_of, to_float

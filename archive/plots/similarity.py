@@ -6,15 +6,16 @@ from pathlib import Path
 import numpy as np
 from matplotlib.axes import Axes
 
-from archive.answers import SCORE_KINDS, Answer
 from archive.plots.figure import count_table, figure, label
-from archive.studies.songs import Comparison
+from archive.queries.answers import Answer
+from archive.queries.similar import Comparison
 from query.similarity.groups import STEPS, GroupComparison
+from query.similarity.kinds import KINDS
 
 MOST_ANSWERS = 12
 MOST_MATCHES = 25
 MOST_CURVES = 6  # Past this, the distributions are drawn as a table.
-MARKERS = dict(zip(SCORE_KINDS, "os^D", strict=True))
+MARKERS = dict(zip(KINDS, "os^D", strict=True))
 
 
 def plot_similar(answers: Sequence[Answer], path: str | Path) -> None:

@@ -6,16 +6,18 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 
-from archive.api import Archive
-from archive.api.base import OpenArchive
-from archive.ingest.report import Progress
 from archive.ingest.runner import Runner
 from archive.listening.copies import SoundChangedError
+from archive.progress import Progress
 from archive.publishing import records, selection, sounds
 from archive.publishing.folder import claimed, install
-from archive.publishing.publication import Publication, publication_of
 from archive.publishing.selection import Chosen
-from archive.studies.clusters import load_clustering
+from archive.store import clusters, families, items, log
+from archive.store.publication import Publication, publication_of
+from archive.store.schema import open_database
+from archive.studies.clusters import make_clusters
+from archive.studies.families import find_families
+from archive.workspace import Workspace
 from indexer.errors import FonesError
 from indexer.store.database import DATABASE_NAME, Database
 from query.vectors import update_vectors
@@ -35,15 +37,14 @@ class PublishReport:
 
 
 def publish(
-    archive: OpenArchive,
+    workspace: Workspace,
     folder: Path,
-    *,
     name: str | None,
     contact: str | None,
     fields: Collection[str],
     tell: Tell,
 ) -> PublishReport:
-    source, folder = archive.database, folder.expanduser().resolve()
+    source, folder = workspace.database, folder.expanduser().resolve()
     if publication_of(source):
         raise FonesError(f"{source.folder}: this is a published archive; publish the working one")
     allowed = selection.allowed_fields(source, fields)
@@ -52,10 +53,10 @@ def publish(
             stack.enter_context(source.snapshot())
             earlier = None
             if (folder / DATABASE_NAME).exists():
-                earlier = stack.enter_context(closing(Database(folder)))
+                earlier = stack.enter_context(closing(open_database(folder)))
             before = earlier and publication_of(earlier)
-            public = stack.enter_context(Archive(draft, create=True, pipeline=archive.pipeline))
-            latest_change = _latest_change(source)
+            public = stack.enter_context(closing(Workspace(draft, workspace.pipeline, create=True)))
+            latest_change = log.latest_number(source)
             chosen, paths, problems = _gather(
                 source, selection.choose(source, allowed), folder, tell
             )
@@ -66,15 +67,15 @@ def publish(
                 datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ"),
             )
             records.seal(public.database, earlier, publication, chosen, paths)
-            former = set(earlier.column("SELECT id FROM items") if earlier else ())
-        if _latest_change(source) != latest_change:
+            former = set(items.ids(earlier) if earlier else ())
+        if log.latest_number(source) != latest_change:
             _check_unchanged(source, allowed, chosen)
         install(draft, folder, paths.values())
     return PublishReport(
         folder=folder,
         with_sound=len(paths),
         described_only=len(chosen) - len(paths),
-        left_out=source.value("SELECT count(*) FROM items WHERE NOT is_container") - len(chosen),
+        left_out=len(items.ids(source, containers=False)) - len(chosen),
         withdrawn=len(former.difference(each.item.id for each in chosen)),
         untitled=sum("title" not in each.values for each in chosen),
         problems=problems,
@@ -102,7 +103,7 @@ def _gather(
 
 
 def _fill(
-    public: Archive,
+    public: Workspace,
     source: Database,
     earlier: Database | None,
     chosen: Sequence[Chosen],
@@ -111,22 +112,17 @@ def _fill(
 ) -> None:
     """Whatever compares items is computed anew, among the public ones alone."""
     records.write_records(source, public.database, chosen, paths)
-    runner = Runner(public.database, public.indexes, public.pipeline, on_progress=tell)
-    items = {each.item.id: each.item for each in chosen}
-    sounds.analyse_sounds(runner, source, earlier, paths, items)
-    records.copy_rejections(source, public.database)
+    runner = Runner(public, tell)
+    sounds.analyse_sounds(runner, source, earlier, paths, {x.item.id: x.item for x in chosen})
+    records.copy_verdicts(source, public.database, chosen)
     tell(Progress("Indexing melodies"))
     public.indexes.update()
     update_vectors(public.database)
-    if clustering := load_clustering(source):
+    if clustering := clusters.report(source):
         with suppress(FonesError):  # Too few items are public.
-            public.cluster(features=clustering.features, method=clustering.method)
-    if source.value("SELECT 1 FROM family_searches UNION ALL SELECT 1 FROM family_corrections"):
-        public.find_families(on_progress=tell)
-
-
-def _latest_change(source: Database) -> int | None:
-    return source.value("SELECT max(id) FROM changes")
+            make_clusters(public.database, None, clustering.features, clustering.method, None)
+    if families.are_kept(source):
+        find_families(public, tell)
 
 
 def _check_unchanged(source: Database, allowed: Collection[str], chosen: Sequence[Chosen]) -> None:

@@ -7,9 +7,10 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from archive.publishing.publication import SOUND_FOLDER, publication_of
+from archive.store.publication import SOUND_FOLDER, publication_of
+from archive.store.schema import open_database
 from indexer.errors import FonesError
-from indexer.store.database import DATABASE_NAME, LOCK_NAME, Database
+from indexer.store.database import DATABASE_NAME, LOCK_NAME
 from indexer.store.indexes import DERIVED_FOLDERS
 
 DRAFT_FOLDER = ".publishing"
@@ -50,7 +51,7 @@ def install(draft: Path, folder: Path, sounds: Collection[Path]) -> None:
 
 def _check(folder: Path) -> None:
     if (folder / DATABASE_NAME).exists():
-        with closing(Database(folder)) as database:
+        with closing(open_database(folder)) as database:
             if not publication_of(database):
                 raise FonesError(
                     f"{folder}: this is a working archive, or a published one that was changed "

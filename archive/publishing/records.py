@@ -3,13 +3,28 @@
 import hashlib
 import json
 from collections.abc import Collection, Mapping, Sequence
+from itertools import product
 from pathlib import Path
 
-from archive.catalogue.fields import ensure_field
-from archive.catalogue.views import rebuild_views
-from archive.publishing.publication import TABLES, Publication
+from archive.listening.copies import sha256_of
 from archive.publishing.selection import Chosen, published_corrections, shipped_labels
-from archive.publishing.sounds import add_recording
+from archive.publishing.sounds import recording_id_of
+from archive.store import (
+    computed,
+    corrections,
+    families,
+    items,
+    merged,
+    publication,
+    recordings,
+    rows,
+    values,
+)
+from archive.store.fields import ensure_field
+from archive.store.locations import Locations, SeenFile
+from archive.store.publication import Publication, Record
+from archive.store.views import rebuild_views
+from archive.text.folding import fold_case
 from indexer.store.database import Database
 
 
@@ -19,66 +34,67 @@ def write_records(
     with target.transaction():
         for field in dict.fromkeys(name for each in chosen for name in each.values):
             ensure_field(target, field)
+        locations = Locations(target)
+        root = locations.add_inner_root(publication.SOUND_FOLDER)
         for each in chosen:
-            _write_item(source, target, each, paths.get(each.item.id))
-        published = {each.item.id for each in chosen}
-        merged = source.tuples("SELECT id, item_id, NULL FROM merged_items")
-        target.insert("merged_items", [row for row in merged if row[1] in published])
-        pairs = source.tuples("SELECT * FROM family_corrections")
-        target.insert("family_corrections", [row for row in pairs if paths.keys() >= {*row[:2]}])
+            if path := paths.get(each.item.id):
+                recording_id, kind, now = (
+                    recording_id_of(each.item),
+                    str(each.item.kind),
+                    path.stat(),
+                )
+                file = SeenFile(
+                    root / path.name, root, kind, now.st_size, now.st_mtime_ns, sha256_of(path)
+                )
+                recordings.add(target, recording_id, kind, path.name, file.sha256)
+                locations.put(recording_id, file)
+            _write_item(source, target, each, with_sound=bool(path))
+        for item_id in paths:
+            pairs = rows.select(source, families.CORRECTIONS, "item_id", item_id)
+            rows.insert(target, families.CORRECTIONS, [x for x in pairs if x["other_id"] in paths])
         rebuild_views(target)
 
 
-def copy_rejections(source: Database, target: Database) -> None:
-    """Only those of published labels: the others may name what only restricted items have."""
+def copy_verdicts(source: Database, target: Database, chosen: Sequence[Chosen]) -> None:
+    """Only those on published labels: the others may name what only restricted items have."""
     with target.transaction():
-        target.connection.executemany(
-            "INSERT OR IGNORE INTO rejections SELECT item_id, field, value FROM computed_values"
-            " WHERE item_id = ? AND field = ? AND value = ? COLLATE NOCASE",
-            source.tuples("SELECT item_id, field, value FROM rejections"),
-        )
+        for table, each in product((computed.REJECTIONS, computed.ACCEPTANCES), chosen):
+            for row in rows.select(source, table, "item_id", each.item.id):
+                labels = computed.select(target, item_id=each.item.id, field=row["field"])
+                if fold_case(row["value"]) in (fold_case(label.value) for label in labels):
+                    rows.insert(target, table, [row])
 
 
 def seal(
     target: Database,
     earlier: Database | None,
-    publication: Publication,
+    new: Publication,
     chosen: Collection[Chosen],
     paths: Mapping[str, Path],
 ) -> None:
     """Mark the archive as published. An unchanged record keeps its date, for harvesters."""
-    select = "SELECT id, digest, changed_at FROM published_items"
-    dates = {tuple(row[:2]): row[2] for row in earlier.tuples(select)} if earlier else {}
-    with target.transaction():
-        for table in TABLES:
-            target.execute(table)
-        for each in chosen:
-            path = paths.get(each.item.id)
-            record = json.dumps([each.values, path and path.name], sort_keys=True)
-            key = (each.item.id, hashlib.sha256(record.encode()).hexdigest()[:16])
-            row = (*key, dates.get(key, publication.published_at))
-            target.insert("published_items (id, digest, changed_at)", [row])
-        target.insert("publication", [(*vars(publication).values(), target.revision)])
-    target.execute("PRAGMA journal_mode = DELETE")  # One file, which a rename replaces whole.
-    target.execute("VACUUM")
+    dates = (
+        {(x.id, x.digest): x.changed_at for x in publication.records(earlier)} if earlier else {}
+    )
+    records = []
+    for each in chosen:
+        path = paths.get(each.item.id)
+        text = json.dumps([each.values, path and path.name], sort_keys=True)
+        digest = hashlib.sha256(text.encode()).hexdigest()[:16]
+        records.append(
+            Record(each.item.id, dates.get((each.item.id, digest), new.published_at), digest)
+        )
+    publication.seal(target, new, records)
 
 
-def _write_item(source: Database, target: Database, chosen: Chosen, path: Path | None) -> None:
+def _write_item(source: Database, target: Database, chosen: Chosen, *, with_sound: bool) -> None:
     item = chosen.item
-    recording_id = add_recording(target, item, path) if path else None
-    target.insert(
-        "items (id, recording_id, access)",
-        [(item.id, recording_id, "public" if path else "metadata")],
-    )
-    target.insert(
-        "item_values",
-        [
-            (item.id, field, position, value)
-            for field, values in chosen.values.items()
-            for position, value in enumerate(values)
-        ],
-    )
-    corrected = published_corrections(source, item, with_sound=bool(path))
-    target.insert("corrections", [(item.id, k, json.dumps(v)) for k, v in corrected.items()])
-    if not path:
-        target.insert("computed_values", shipped_labels(source, item.id))
+    items.place(target, item.id, items.Placing(recording_id_of(item) if with_sound else None))
+    items.set_access(target, item.id, "public" if with_sound else "metadata")
+    values.add(target, [(item.id, field, own) for field, own in chosen.values.items()])
+    for name, value in published_corrections(source, item, with_sound=with_sound).items():
+        corrections.replace(target, item.id, name, value)
+    former = rows.select(source, merged.TABLE, "item_id", item.id)
+    rows.insert(target, merged.TABLE, [row | {"recording_id": None} for row in former])
+    if not with_sound:
+        computed.add(target, shipped_labels(source, item.id))

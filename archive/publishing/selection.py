@@ -4,13 +4,13 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from archive.catalogue.fields import AWAITED_FILE, COMPUTED_FIELDS, NOT_FIELDS, stored_field
-from archive.catalogue.items import Item, load_item
+from archive.catalogue.items import Item, load_items
 from archive.splitting.tape import TIMED_CORRECTIONS, as_stretches
+from archive.store import computed, corrections, items
+from archive.store.fields import AWAITED_FILE, COMPUTED_FIELDS, NOT_FIELDS, stored_field
 from indexer.errors import FonesError
 from indexer.segments.stretches import within
 from indexer.store.database import Database
-from indexer.store.features import corrections
 
 PUBLISHED_FIELDS = (
     *("title", "other_titles", "performer", "tradition", "genre", "foni", "makam", "instrument"),
@@ -31,15 +31,6 @@ class Chosen:
     values: Mapping[str, Sequence[str]]
 
 
-def cleared_items(database: Database) -> dict[str, str]:
-    return dict(
-        database.tuples(
-            "SELECT id, item_access.access FROM item_access JOIN items USING (id)"
-            " WHERE NOT is_container AND item_access.access IN ('public', 'metadata') ORDER BY id"
-        )
-    )
-
-
 def allowed_fields(database: Database, added: Collection[str]) -> tuple[str, ...]:
     names = []
     for header in added:
@@ -54,9 +45,9 @@ def allowed_fields(database: Database, added: Collection[str]) -> tuple[str, ...
 def choose(database: Database, fields: Collection[str]) -> list[Chosen]:
     """Only what a person entered: a file's name and tags were never read with a public in mind."""
     chosen = []
-    for item_id, access in cleared_items(database).items():
-        item = load_item(database, item_id)
-        assert item
+    levels = {x: items.published_access(database, x) for x in items.ids(database, containers=False)}
+    for item in load_items(database, [x for x in levels if levels[x] != "restricted"]).values():
+        access = levels[item.id]
         allowed = {*fields, *(ONLY_WITH_SOUND if access == "public" else ())}
         allowed.difference_update(item.computed_fields)
         values = {name: own for name, own in item.metadata.items() if name in allowed}
@@ -66,7 +57,7 @@ def choose(database: Database, fields: Collection[str]) -> list[Chosen]:
 
 def published_corrections(database: Database, item: Item, *, with_sound: bool) -> dict[str, Any]:
     """Times count from the item's start, as its published sound does."""
-    said = corrections(database, item.id)
+    said = corrections.of_item(database, item.id)
     plain = (*_CORRECTED_LABELS, "tonic_hz") if with_sound else _CORRECTED_LABELS
     kept: dict[str, Any] = {name: said[name] for name in plain if name in said}
     for name in said.keys() & TIMED_CORRECTIONS if with_sound else ():
@@ -78,7 +69,7 @@ def published_corrections(database: Database, item: Item, *, with_sound: bool) -
     return kept
 
 
-def shipped_labels(database: Database, item_id: str) -> list[tuple[Any, ...]]:
-    """Rows of `computed_values`, for an item that is published without its sound."""
-    select = "SELECT * FROM computed_values WHERE item_id = ? AND origin != 'trained'"
-    return [row for row in database.tuples(select, (item_id,)) if row[2] in LABELLED_FIELDS]
+def shipped_labels(database: Database, item_id: str) -> list[computed.Computed]:
+    """For an item that is published without its sound."""
+    labels = computed.select(database, item_id=item_id)
+    return [x for x in labels if x.origin != computed.TRAINED and x.field in LABELLED_FIELDS]

@@ -4,27 +4,26 @@ from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
-from archive.catalogue.folding import fold_case
 from archive.catalogue.items import Item
-from archive.catalogue.locations import Locations
-from archive.demo.files import write_pitch_csv
-from archive.exports.transcription import transcribe, write_notes
+from archive.exports.transcription import transcribe
+from archive.exports.writers import write_notes, write_pitch_csv
 from archive.ingest.planning import work_on_sound_s
+from archive.ingest.refresh import load_job
 from archive.ingest.runner import Runner
 from archive.ingest.workers import Result
 from archive.listening import copies
-from archive.publishing.publication import SOUND_FOLDER
+from archive.store.locations import Locations
+from archive.store.publication import SOUND_FOLDER
+from archive.store.recordings import current_hashes
 from indexer.errors import FonesError
 from indexer.features.codec import encode
 from indexer.features.pipeline import Job
 from indexer.features.reading import FileFacts
 from indexer.pitch.extractor import PITCH
 from indexer.store.database import Database
-from indexer.store.features import load_job, save_analysis
+from indexer.store.features import save_analysis
 
 _SUFFIXES = {"audio": ".mp3", "midi": ".mid", "pitch": ".csv"}
-_ROOT_ID = 1
-_WITHOUT_DECODING = 0.02  # The share of the work that is left when the frames are known.
 
 
 def recording_id_of(item: Item) -> str:
@@ -59,17 +58,6 @@ def refuse_if_changed(source: Database, item: Item) -> None:
             return
 
 
-def add_recording(target: Database, item: Item, path: Path) -> str:
-    recording_id, sha256, now = recording_id_of(item), copies.sha256_of(path), path.stat()
-    # The root is relative, so that the folder can be copied to a server.
-    target.execute("INSERT OR IGNORE INTO roots VALUES (?1, ?2, ?2, ?2)", (_ROOT_ID, SOUND_FOLDER))
-    target.insert("recordings (id, kind, first_name)", [(recording_id, item.kind, path.name)])
-    target.insert("hashes (recording_id, sha256, sound)", [(recording_id, sha256, "current")])
-    place = (None, recording_id, _ROOT_ID, path.name, path.stem, fold_case(path.stem))
-    target.insert("locations", [(*place, "present", sha256, now.st_size, now.st_mtime_ns)])
-    return recording_id
-
-
 def analyse_sounds(
     runner: Runner,
     source: Database,
@@ -84,11 +72,9 @@ def analyse_sounds(
         item, path = items[item_id], paths[item_id]
         job = load_job(target, recording_id_of(item), path if item.kind == "audio" else None)
         (span,) = job.spans
-        if earlier and earlier.value(
-            "SELECT 1 FROM locations WHERE root_id = ? AND path = ?", (_ROOT_ID, path.name)
-        ):
+        if earlier and Locations(earlier).named(path.stem):
             known = load_job(earlier, recording_id_of(item), None)
-        elif copies.is_whole(source, item):
+        elif item.is_whole:
             known = load_job(source, str(item.recording_id), None)
         elif item.kind == "audio":
             return job
@@ -104,14 +90,13 @@ def analyse_sounds(
         if isinstance(result, FonesError):
             raise FonesError(f"{item_id}: {result}")
         item = items[item_id]
-        select = "SELECT sha256 FROM hashes WHERE recording_id = ?"
-        sha256 = target.value(select, (recording_id_of(item),))
+        (sha256,) = current_hashes(target, recording_id_of(item))
         facts = FileFacts(_duration_s(item), sha256, None, None, None, {})
         save_analysis(target, runner.pipeline, recording_id_of(item), replace(result, facts=facts))
 
     def work_s(item: Item) -> float:
-        decoded = item.kind == "audio" and not copies.is_whole(source, item)
-        return work_on_sound_s(_duration_s(item) * (1 if decoded else _WITHOUT_DECODING))
+        decoded = item.kind == "audio" and not item.is_whole
+        return work_on_sound_s(_duration_s(item), decoded=decoded)
 
     runner.run("Analysing", {each: work_s(items[each]) for each in paths}, prepare, store)
 

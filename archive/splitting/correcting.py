@@ -7,12 +7,21 @@ from archive.catalogue.changes import ChangeSet
 from archive.catalogue.items import Item
 from archive.splitting import labels
 from archive.splitting.label_track import read_label_track
-from archive.splitting.proposal import current_songs
+from archive.splitting.proposal import current_songs, find_sound, find_tape
 from archive.splitting.tape import as_song, as_stretches, set_songs, songs_of
+from indexer.errors import FonesError
 from indexer.features.values import Summary
 from indexer.segments.stretches import Stretch, overlay, within
 from indexer.store.database import Database
 from indexer.store.features import load_feature
+
+LABEL_KINDS = ("items", "segments", "motifs")
+
+
+def find_labelled(database: Database, kind: str, reference: str) -> Item:
+    if kind not in LABEL_KINDS:
+        raise FonesError(f"labels are of {', '.join(LABEL_KINDS)}, not of {kind!r}")
+    return (find_tape if kind == "items" else find_sound)(database, reference)
 
 
 def current_labels(database: Database, kind: str, item: Item) -> list[Stretch]:

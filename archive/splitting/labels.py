@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
 
-from archive.catalogue.folding import compose, fold
 from archive.splitting.label_track import one_line
 from archive.splitting.tape import Song
+from archive.text.folding import compose, fold
 from indexer.errors import FonesError
 from indexer.segments.stretches import LABELS, Stretch, check_apart
 

@@ -3,6 +3,7 @@
 from archive.catalogue.finding import ItemFinder
 from archive.catalogue.items import Item, load_item
 from archive.splitting.tape import Song, as_song, as_stretches, songs_of
+from archive.store import corrections, items
 from indexer.errors import FonesError
 from indexer.features.values import Frames
 from indexer.pitch.extractor import PITCH
@@ -10,23 +11,22 @@ from indexer.pitch.track import PitchTrack
 from indexer.segments.extractors import HEARING
 from indexer.segments.songs import find_songs
 from indexer.store.database import Database
-from indexer.store.features import corrections, load_feature
+from indexer.store.features import load_feature
 from indexer.timbre.extractors import MOMENTS
 
 
-def find_item(database: Database, reference: str) -> Item:
+def find_sound(database: Database, reference: str) -> Item:
     """An item with sound. The file of a split tape names the tape, not each of its songs."""
     finder = ItemFinder(database)
     item = load_item(database, finder.tape_of(finder.by_file(reference)) or finder.one(reference))
-    if not item or item.end_s is None:
+    if item.end_s is None:
         raise FonesError(f"{reference}: this item has no recording yet")
     return item
 
 
 def find_tape(database: Database, reference: str) -> Item:
-    item = find_item(database, reference)
-    select = "SELECT id FROM items WHERE recording_id = ? AND is_container"
-    if not item.is_container and (tape_id := database.value(select, (item.recording_id,))):
+    item = find_sound(database, reference)
+    if not item.is_container and (tape_id := items.tape_id(database, item.recording_id)):
         raise FonesError(
             f"{reference} is a song on the tape {tape_id}; to move or divide it, start with"
             f" `archive labels export items {tape_id} FILE`"
@@ -45,5 +45,5 @@ def current_songs(database: Database, tape: Item) -> list[Song]:
     if not (isinstance(hearing, Frames) and isinstance(moments, Frames)):
         raise FonesError("its sound has not been analysed; run `archive ingest` on its file")
     assert isinstance(pitch, PitchTrack)
-    corrected = as_stretches(corrections(database, tape.id).get("segments"))
+    corrected = as_stretches(corrections.of_item(database, tape.id).get("segments"))
     return [Song(*span_s) for span_s in find_songs(hearing, moments, pitch, corrected)]

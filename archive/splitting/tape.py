@@ -8,11 +8,12 @@ from typing import Any
 from archive.catalogue.access import ACCESS_LEVELS, strictest
 from archive.catalogue.changes import ChangeSet
 from archive.catalogue.editing import edit_item
-from archive.catalogue.items import Item, entered_values, load_item
+from archive.catalogue.items import Item, load_items
+from archive.store import corrections, items
+from archive.store.values import entered
 from indexer.errors import FonesError
 from indexer.segments.stretches import Stretch, within
 from indexer.store.database import Database
-from indexer.store.features import corrections
 
 # What is said of a whole tape in these fields need not be true of any one song on it.
 NOT_INHERITED = (
@@ -51,11 +52,8 @@ class Split:
 
 
 def songs_of(database: Database, tape: Item) -> list[Item]:
-    if not tape.is_container:
-        return []
-    select = "SELECT id FROM searchable_items WHERE recording_id = ? ORDER BY start_s, id"
-    loaded = (load_item(database, each) for each in database.column(select, (tape.recording_id,)))
-    return [song for song in loaded if song]
+    on_tape = items.on_recording(database, tape.recording_id) if tape.is_container else {}
+    return list(load_items(database, [each for each in on_tape if each != tape.id]).values())
 
 
 def as_song(item: Item) -> Song:
@@ -104,8 +102,8 @@ def _add(changes: ChangeSet, tape: Item, song: Song) -> str:
 
 
 def _inherited_values(database: Database, tape: Item) -> dict[str, tuple[str, ...]]:
-    entered = entered_values(database, [tape.id])[tape.id]
-    return {field: values for field, values in entered.items() if field not in NOT_INHERITED}
+    own = entered(database, [tape.id])[tape.id]
+    return {field: values for field, values in own.items() if field not in NOT_INHERITED}
 
 
 def as_stretches(shown: Any) -> list[Stretch]:
@@ -113,7 +111,7 @@ def as_stretches(shown: Any) -> list[Stretch]:
 
 
 def _inherited_corrections(database: Database, tape: Item, song: Song) -> dict[str, object]:
-    corrected = corrections(database, tape.id)
+    corrected = corrections.of_item(database, tape.id)
     parts = {
         name: within(as_stretches(corrected.get(name)), song.start_s, song.end_s)
         for name in TIMED_CORRECTIONS
@@ -123,11 +121,12 @@ def _inherited_corrections(database: Database, tape: Item, song: Song) -> dict[s
 
 def _has_its_own(database: Database, tape: Item, item: Item) -> bool:
     """Whether anything would be lost with a song, beyond what it was given by the split."""
-    values = dict(entered_values(database, [item.id])[item.id])
+    values = dict(entered(database, [item.id])[item.id])
     titles = values.pop("title", ())
     return (
         not all(re.search(r" #\d+$", title) for title in titles)
         or not values.items() <= _inherited_values(database, tape).items()
         or ACCESS_LEVELS.index(item.access) < ACCESS_LEVELS.index(tape.access)
-        or corrections(database, item.id) != _inherited_corrections(database, tape, as_song(item))
+        or corrections.of_item(database, item.id)
+        != _inherited_corrections(database, tape, as_song(item))
     )

@@ -1,17 +1,19 @@
-"""The stored clustering, read back beside the catalogue."""
+"""Makes and stores a clustering, and reads it back beside the catalogue."""
 
-import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
 import numpy as np
 
-from archive.studies.values import Values, entered, entered_or_computed, titles_of
+from archive.catalogue.values import Values, entered, entered_or_computed, titles_of
+from archive.store import clusters, computed, items
+from indexer.errors import FonesError
 from indexer.store.database import Database
 from query.clusters.agreement import agreement
 from query.clusters.report import Clustering
 
+FIELD = "cluster"
 PERFORMER_MARGIN = 0.05  # of agreement; less may be the luck of the shuffles
 
 
@@ -57,16 +59,34 @@ class ClusterMember:
     distance: float  # From the cluster's centre, in standard deviations.
 
 
-def load_clustering(database: Database) -> Clustering | None:
-    row = database.execute("SELECT made_at, report FROM clustering").fetchone()
-    return row and Clustering.from_json(json.loads(row["report"]) | {"made_at": row["made_at"]})
+def make_clusters(
+    database: Database,
+    only: Collection[str] | None,
+    features: str | None,
+    method: str,
+    k: int | None,
+) -> Clustering:
+    from query.clusters.clustering import cluster  # With scikit-learn, which is slow to load.
+
+    with database.transaction():
+        item_ids = [each for each in items.searchable(database) if only is None or each in only]
+        placed = cluster(database, item_ids, features=features, method=method, k=k)
+        measures = (x.astype(float).round(4) for x in (placed.distances, *placed.places.T))
+        columns = (placed.ids, placed.clusters, *measures, placed.cells)
+        places = list(map(clusters.Place, *(each.tolist() for each in columns)))
+        clusters.replace(database, placed.report, places)
+        numbers = (computed.Computed(x.item_id, FIELD, FIELD, str(x.cluster)) for x in places)
+        computed.replace(database, FIELD, FIELD, numbers)
+    return clusters.report(database) or placed.report
 
 
-def cluster_table(database: Database, field: str, k: int) -> ClusterTable:
-    clusters = dict(database.tuples("SELECT item_id, cluster - 1 FROM cluster_places"))
+def cluster_table(database: Database, field: str) -> ClusterTable:
+    if not (clustering := clusters.report(database)):
+        raise FonesError("this archive has not been clustered; run `archive cluster`")
+    k, numbers = clustering.k, {x.item_id: x.cluster - 1 for x in clusters.places(database)}
     values = entered_or_computed(database, field)
     rows: dict[str | None, list[int]] = {None: [0] * k}
-    for item_id, cluster in clusters.items():
+    for item_id, cluster in numbers.items():
         for value in values.get(item_id, (None,)):
             rows.setdefault(value, [0] * k)[cluster] += 1
     by_size = sorted(filter(None, rows), key=lambda value: (-sum(rows[value]), value))
@@ -74,28 +94,24 @@ def cluster_table(database: Database, field: str, k: int) -> ClusterTable:
         field=field,
         rows={value: rows[value] for value in by_size},
         unlabelled=rows[None],
-        field_agreement=_agreement(clusters, values),
-        performer_agreement=_agreement(clusters, entered(database, "performer")),
+        field_agreement=_agreement(numbers, values),
+        performer_agreement=_agreement(numbers, entered(database, "performer")),
     )
 
 
 def cluster_map(database: Database, field: str | None) -> ClusterMap:
-    rows = database.tuples("SELECT item_id, cluster, x, y, cell FROM cluster_places")
-    ids, clusters, x, y, cells = zip(*rows, strict=True) if rows else [()] * 5
+    rows = clusters.places(database)
+    ids, numbers, _, x, y, cells = zip(*rows, strict=True) if rows else [()] * 6
     values = entered_or_computed(database, field) if field else {}
     return ClusterMap(
-        ids, clusters, x, y, cells, ["; ".join(values.get(i, ())) or None for i in ids]
+        ids, numbers, x, y, cells, ["; ".join(values.get(i, ())) or None for i in ids]
     )
 
 
 def cluster_members(database: Database, number: int, top: int, offset: int) -> list[ClusterMember]:
-    rows = database.tuples(
-        "SELECT item_id, distance FROM cluster_places WHERE cluster = ?"
-        " ORDER BY distance LIMIT ? OFFSET ?",
-        (number, top, offset),
-    )
-    titles = titles_of(database, [item_id for item_id, _ in rows])
-    return [ClusterMember(item_id, titles[item_id], distance) for item_id, distance in rows]
+    places = clusters.members(database, number, top, offset)
+    titles = titles_of(database, [each.item_id for each in places])
+    return [ClusterMember(each.item_id, titles[each.item_id], each.distance) for each in places]
 
 
 def _agreement(clusters: Mapping[str, int], values: Values) -> float | None:

@@ -1,20 +1,25 @@
-"""Tune families as people see and correct them."""
+"""Tune families: finding and storing them, and as people see and correct them."""
 
-import json
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import asdict, dataclass
 from itertools import product
 from typing import Any
 
-from archive.catalogue import rows
 from archive.catalogue.changes import ChangeSet
-from archive.studies.values import titles_of
+from archive.catalogue.values import titles_of
+from archive.progress import OnProgress, Progress
+from archive.store import computed, families, items, rows
+from archive.store.computed import Computed
+from archive.workspace import Workspace
+from indexer.features.registry import INDEXED_MELODY
+from indexer.pitch.track import PitchTrack
 from indexer.store.database import Database
-from query.families.grouping import Link, pair_strengths
+from indexer.store.features import load_feature
+from query.families.grouping import Link, group, pair_strengths
 
-_STORED = "FROM computed_values WHERE field = 'family' AND origin = 'family'"
-_TABLE = "family_corrections"
+FIELD = "family"
+BATCH_ITEMS = 50  # An interrupted run loses no more than these.
 
 
 @dataclass(frozen=True)
@@ -36,33 +41,79 @@ class Family:
         return asdict(self)
 
 
-def family_ids(database: Database, top: int | None, offset: int) -> list[str]:
+def find_families(workspace: Workspace, on_progress: OnProgress) -> None:
+    """Search for new items, and again for the earlier ones that they find, to hear both sides."""
+    from query.families.links import LEAST_ASKED_BACK, VERSION, links_of
+
+    database, done = workspace.database, set[str]()
+    with database.writing():
+        for _ in range(2):
+            due = families.not_searched(database, VERSION)
+            are_new, done = not done, done.union(due)
+            for first in range(0, len(due), BATCH_ITEMS):
+                if on_progress:
+                    on_progress(
+                        Progress("Searching for melodies", first, len(due), first / len(due))
+                    )
+                batch, index, links = (
+                    due[first : first + BATCH_ITEMS],
+                    workspace.indexes.melody(),
+                    [],
+                )
+                for each in batch:
+                    if isinstance(
+                        track := load_feature(database, each, INDEXED_MELODY), PitchTrack
+                    ):
+                        links += list(links_of(index, each, track))
+                found = {other for _, other, own in links if are_new and own >= LEAST_ASKED_BACK}
+                with database.transaction():
+                    families.forget_searches(database, [*batch, *found - done])
+                    families.add_searches(database, batch, VERSION, links)
+        regroup(database)
+
+
+def regroup(database: Database) -> None:
+    """Store each item's family, named after its least id, and its strongest link within that."""
+    with database.transaction():
+        songs = items.ids(database, containers=False)
+        same, different = (
+            families.corrected_pairs(database, songs, same_tune=x) for x in (True, False)
+        )
+        strengths = pair_strengths(families.links(database))
+        grouped = group(strengths, same=same, different=different)
+        names = {each: f"f{members[0][1:]}" for members in grouped for each in members}
+        surest: dict[str, float] = defaultdict(float)
+        for (first, second), strength in (strengths | dict.fromkeys(same, 1.0)).items():
+            if names.get(first) == names.get(second):
+                for each in (first, second):
+                    surest[each] = max(surest[each], strength)
+        members = (Computed(each, FIELD, FIELD, name, surest[each]) for each, name in names.items())
+        computed.replace(database, FIELD, FIELD, members)
+
+
+def list_families(database: Database, top: int | None, offset: int) -> list[Family]:
     """Largest first."""
-    return database.column(
-        f"SELECT value {_STORED} GROUP BY value HAVING count(*) > 1"
-        " ORDER BY count(*) DESC, value LIMIT ? OFFSET ?",
-        (-1 if top is None else top, offset),
-    )
+    ids = computed.shared_values(database, FIELD, top, offset)
+    return list(filter(None, (load_family(database, each) for each in ids)))
 
 
-def family_id_of(database: Database, item_id: str) -> str | None:
-    return database.value(f"SELECT value {_STORED} AND item_id = ?", (item_id,))
+def family_id_of(database: Database, item_id: str) -> str:
+    """Empty if the item stands alone."""
+    return "".join(each.value for each in computed.select(database, item_id=item_id, field=FIELD))
 
 
-def load_family(database: Database, family_id: str | None) -> Family | None:
+def load_family(database: Database, family_id: str) -> Family | None:
     strengths = _strengths(database, family_id)
     if len(strengths) < 2:
         return None
-    titles, ids = titles_of(database, strengths), (json.dumps(list(strengths)),)
-    member = "IN (SELECT value FROM json_each(?1))"
-    among = f"item_id {member} AND +other_id {member}"  # The plus spares a look-up of every pair.
-    said = database.tuples(
-        f"SELECT item_id, other_id FROM {_TABLE} WHERE same_tune AND {among}", ids
+    titles, links = (
+        titles_of(database, strengths),
+        pair_strengths(families.links(database, strengths)),
     )
+    said = families.corrected_pairs(database, strengths, same_tune=True)
     confirmed = {each for pair in said for each in pair}
-    links = pair_strengths(database.tuples(f"SELECT * FROM family_links WHERE {among}", ids))
     return Family(
-        id=str(family_id),
+        id=family_id,
         title=Counter(titles[each] for each in strengths).most_common(1)[0][0],
         members=[FamilyMember(i, titles[i], own, i in confirmed) for i, own in strengths.items()],
         links=[(*pair, strength) for pair, strength in links.items()],
@@ -78,7 +129,7 @@ def move(changes: ChangeSet, moved: Collection[str], to: str | None) -> None:
         old = [
             row
             for column in ("item_id", "other_id")
-            for row in rows.select(database, _TABLE, column, item_id)
+            for row in rows.select(database, families.CORRECTIONS, column, item_id)
             if {row["item_id"], row["other_id"]} <= together | left
         ]
         new = [
@@ -86,14 +137,12 @@ def move(changes: ChangeSet, moved: Collection[str], to: str | None) -> None:
             for pair in product([item_id], sorted((together | left) - {item_id}))
         ]
         outdated, fresh = [r for r in old if r not in new], [r for r in new if r not in old]
-        changes.swap_rows(item_id, _TABLE, outdated, fresh)
+        changes.swap_rows(item_id, families.CORRECTIONS, outdated, fresh)
 
 
-def _strengths(database: Database, family_id: str | None) -> dict[str, float]:
-    select = (
-        f"SELECT item_id, probability {_STORED} AND value = ? ORDER BY probability DESC, item_id"
-    )
-    return dict(database.tuples(select, (family_id,)))
+def _strengths(database: Database, family_id: str) -> dict[str, float]:
+    members = computed.select(database, field=FIELD, value=family_id)
+    return {each.item_id: each.probability or 0.0 for each in members}
 
 
 def _relatives(database: Database, item_id: str) -> list[str]:

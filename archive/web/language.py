@@ -7,7 +7,7 @@ from pathlib import Path
 
 from datasette import Request
 
-from archive.catalogue.fields import standard_field
+from archive.store.fields import standard_field
 
 LANGUAGES = {"en": "English", "el": "Ελληνικά", "tr": "Türkçe"}
 COOKIE = "fones_language"

@@ -5,13 +5,13 @@ from dataclasses import replace
 from typing import Any
 
 from archive.catalogue.items import Item
-from archive.web.visit import Visit
+from archive.web.request import PageRequest
 
 _ISO_DATE = re.compile(r"\d{4}(-\d\d){0,2}")
 
 
-def item_url(visit: Visit, item: Item) -> str:
-    return f"{visit.base_url}/item/{item.id}"
+def item_url(request: PageRequest, item: Item) -> str:
+    return f"{request.base_url}/item/{item.id}"
 
 
 def as_catalogued(item: Item) -> Item:
@@ -20,23 +20,23 @@ def as_catalogued(item: Item) -> Item:
     return replace(item, metadata=entered)
 
 
-def citation(visit: Visit, item: Item) -> str:
+def citation(request: PageRequest, item: Item) -> str:
     def joined(*fields: str) -> str:
         return ", ".join(value for field in fields for value in item.metadata.get(field, ()))
 
     parts = (
         "; ".join(item.metadata.get("performer", ())),
-        f"“{visit.title(item)}”",
+        f"“{request.title(item)}”",
         joined("place", "date"),
         joined("collection", "shelf_mark"),
-        f"{visit.site.name}, {item.id}",
-        item_url(visit, item),
+        f"{request.site.name}, {item.id}",
+        item_url(request, item),
     )
     return ". ".join(part.rstrip(".") for part in parts if part)
 
 
-def schema_org(visit: Visit, item: Item) -> dict[str, Any]:
-    values, address = as_catalogued(item).metadata, item_url(visit, item)
+def schema_org(request: PageRequest, item: Item) -> dict[str, Any]:
+    values, address = as_catalogued(item).metadata, item_url(request, item)
 
     def things(kind: str, field: str) -> list[dict[str, str]]:
         return [{"@type": kind, "name": name} for name in values.get(field, ())]
@@ -48,7 +48,7 @@ def schema_org(visit: Visit, item: Item) -> dict[str, Any]:
         "@id": address,
         "url": address,
         "identifier": item.id,
-        "name": visit.title(item),
+        "name": request.title(item),
         "alternateName": values.get("other_titles"),
         "byArtist": things("Person", "performer"),
         "contributor": things("Person", "collector"),
@@ -60,6 +60,6 @@ def schema_org(visit: Visit, item: Item) -> dict[str, Any]:
         "copyrightNotice": "; ".join(values.get("rights", ())),
         "duration": duration,
         "audio": duration and {"@type": "AudioObject", "contentUrl": f"{address}/sound"},
-        "provider": {"@type": "ArchiveOrganization", "name": visit.site.name},
+        "provider": {"@type": "ArchiveOrganization", "name": request.site.name},
     }
     return {key: value for key, value in described.items() if value}

@@ -10,8 +10,10 @@ from xml.etree.ElementTree import Element, SubElement, tostring
 from datasette import Response
 
 from archive.catalogue.dublin_core import OAI_DC, dublin_core_element
+from archive.store import publication
+from archive.store.publication import Record
 from archive.web.markup import as_catalogued, item_url
-from archive.web.visit import PageError, Visit
+from archive.web.request import PageError, PageRequest
 
 PAGE_RECORDS = 100
 PREFIX = "oai_dc"
@@ -28,20 +30,20 @@ class _OaiError(Exception):
     """Its arguments are the protocol's code and a message."""
 
 
-def respond(visit: Visit) -> Response:
-    if not visit.site.publication:
+def respond(request: PageRequest) -> Response:
+    if not request.site.publication:
         raise PageError(404, "Only a published archive can be harvested; see `archive publish`.")
     root = Element("OAI-PMH", xmlns=_OAI)
     root.set(
         "{http://www.w3.org/2001/XMLSchema-instance}schemaLocation", f"{_OAI} {_OAI}OAI-PMH.xsd"
     )
-    _add(root, responseDate=datetime.now(UTC).strftime(_STAMP), request=f"{visit.base_url}/oai")
-    pairs = visit.posted() or parse_qsl(visit.request.query_string, keep_blank_values=True)
+    _add(root, responseDate=datetime.now(UTC).strftime(_STAMP), request=f"{request.base_url}/oai")
+    pairs = request.posted() or parse_qsl(request.http.query_string, keep_blank_values=True)
     try:
         arguments = _checked(pairs)
         root[1].attrib.update(arguments)
         answer = Element(arguments["verb"])
-        _VERBS[arguments["verb"]][0](visit, arguments, answer)
+        _VERBS[arguments["verb"]][0](request, arguments, answer)
         root.append(answer)
     except _OaiError as error:
         code, message = error.args
@@ -69,25 +71,25 @@ def _checked(pairs: list[tuple[str, str]]) -> Arguments:
     return arguments
 
 
-def _identify(visit: Visit, _: Arguments, answer: Element) -> None:
-    publication = visit.site.publication
-    assert publication
-    earliest = visit.archive.database.value("SELECT min(changed_at) FROM published_items")
+def _identify(request: PageRequest, _: Arguments, answer: Element) -> None:
+    published = request.site.publication
+    assert published
+    earliest = publication.earliest_change(request.archive.database)
     _add(
         answer,
-        repositoryName=visit.site.name,
-        baseURL=f"{visit.base_url}/oai",
+        repositoryName=request.site.name,
+        baseURL=f"{request.base_url}/oai",
         protocolVersion="2.0",
-        adminEmail=publication.contact or "not-given@example.invalid",
-        earliestDatestamp=earliest or publication.published_at,
+        adminEmail=published.contact or "not-given@example.invalid",
+        earliestDatestamp=earliest or published.published_at,
         deletedRecord="no",  # A tombstone would be a trace of a restricted item.
         granularity="YYYY-MM-DDThh:mm:ssZ",
     )
 
 
-def _formats(visit: Visit, arguments: Arguments, answer: Element) -> None:
+def _formats(request: PageRequest, arguments: Arguments, answer: Element) -> None:
     if "identifier" in arguments:
-        _find(visit, arguments["identifier"])
+        _find(request, arguments["identifier"])
     described = SubElement(answer, "metadataFormat")
     _add(described, metadataPrefix=PREFIX, schema=f"{_OAI}oai_dc.xsd", metadataNamespace=OAI_DC)
 
@@ -96,26 +98,22 @@ def _sets(*_: object) -> None:
     raise _OaiError("noSetHierarchy", "This archive has no sets.")
 
 
-def _get_record(visit: Visit, arguments: Arguments, answer: Element) -> None:
+def _get_record(request: PageRequest, arguments: Arguments, answer: Element) -> None:
     _check_format(arguments)
-    _add_record(visit, answer, *_find(visit, arguments["identifier"]))
+    _add_record(request, answer, _find(request, arguments["identifier"]))
 
 
-def _list(visit: Visit, arguments: Arguments, answer: Element) -> None:
+def _list(request: PageRequest, arguments: Arguments, answer: Element) -> None:
     """A token holds the dates and the last id, so it outlasts a new publication."""
     first, last, after = _resumed(arguments[_TOKEN]) if _TOKEN in arguments else _begun(arguments)
-    rows = visit.archive.database.tuples(
-        "SELECT id, changed_at FROM published_items WHERE changed_at BETWEEN ? AND ? AND id > ?"
-        " ORDER BY id LIMIT ?",
-        (first, last, after, PAGE_RECORDS + 1),
-    )
+    rows = publication.records(request.archive.database, first, last, after, PAGE_RECORDS + 1)
     if not rows:
         raise _OaiError("noRecordsMatch", "No record fits.")
     add = _add_record if answer.tag == "ListRecords" else _add_header
-    for item_id, changed_at in rows[:PAGE_RECORDS]:
-        add(visit, answer, item_id, changed_at)
+    for record in rows[:PAGE_RECORDS]:
+        add(request, answer, record)
     if len(rows) > PAGE_RECORDS:
-        _add(answer, resumptionToken=f"{first},{last},{rows[PAGE_RECORDS - 1][0]}")
+        _add(answer, resumptionToken=f"{first},{last},{rows[PAGE_RECORDS - 1].id}")
     elif after:
         SubElement(answer, _TOKEN)
 
@@ -149,27 +147,31 @@ def _check_format(arguments: Arguments) -> None:
         raise _OaiError("cannotDisseminateFormat", f"The only format is {PREFIX}.")
 
 
-def _find(visit: Visit, identifier: str) -> tuple[str, str]:
-    item_id = identifier.rpartition(":")[2]
-    select = "SELECT changed_at FROM published_items WHERE id = ?"
-    changed_at = visit.archive.database.value(select, (item_id,))
-    if not changed_at or identifier != _identifier(visit, item_id):
+def _find(request: PageRequest, identifier: str) -> Record:
+    found = publication.record(request.archive.database, identifier.rpartition(":")[2])
+    if not found or identifier != _identifier(request, found.id):
         raise _OaiError("idDoesNotExist", "There is no such record.")
-    return item_id, changed_at
+    return found
 
 
-def _identifier(visit: Visit, item_id: str) -> str:
-    return f"oai:{urlsplit(visit.base_url).hostname}:{item_id}"
+def _identifier(request: PageRequest, item_id: str) -> str:
+    return f"oai:{urlsplit(request.base_url).hostname}:{item_id}"
 
 
-def _add_header(visit: Visit, parent: Element, item_id: str, changed_at: str) -> None:
-    _add(SubElement(parent, "header"), identifier=_identifier(visit, item_id), datestamp=changed_at)
+def _add_header(request: PageRequest, parent: Element, published: Record) -> None:
+    _add(
+        SubElement(parent, "header"),
+        identifier=_identifier(request, published.id),
+        datestamp=published.changed_at,
+    )
 
 
-def _add_record(visit: Visit, parent: Element, item_id: str, changed_at: str) -> None:
-    record, item = SubElement(parent, "record"), as_catalogued(visit.archive.item(item_id))
-    _add_header(visit, record, item_id, changed_at)
-    SubElement(record, "metadata").append(dublin_core_element(item, address=item_url(visit, item)))
+def _add_record(request: PageRequest, parent: Element, published: Record) -> None:
+    record, item = SubElement(parent, "record"), as_catalogued(request.archive.item(published.id))
+    _add_header(request, record, published)
+    SubElement(record, "metadata").append(
+        dublin_core_element(item, address=item_url(request, item))
+    )
 
 
 def _add(parent: Element, **children: str) -> None:
@@ -178,7 +180,7 @@ def _add(parent: Element, **children: str) -> None:
 
 
 # For each verb: what answers it, and its required and optional arguments.
-_VERBS: dict[str, tuple[Callable[[Visit, Arguments, Element], None], set[str], set[str]]] = {
+_VERBS: dict[str, tuple[Callable[[PageRequest, Arguments, Element], None], set[str], set[str]]] = {
     "Identify": (_identify, set(), set()),
     "ListMetadataFormats": (_formats, set(), {"identifier"}),
     "ListSets": (_sets, set(), set()),

@@ -14,10 +14,10 @@ from datasette.views.base import DatasetteError
 
 from archive.web.files import FileReply, static_url
 from archive.web.guards import Asgi, guard
+from archive.web.request import PageError, PageRequest
 from archive.web.routes import ROUTES, Route
 from archive.web.site import Site
 from archive.web.uploads import UPLOAD_PATH, received
-from archive.web.visit import PageError, Visit
 from indexer.errors import FonesError
 
 _LARGEST_SQL_VALUE_BYTES = 64_000_000
@@ -62,7 +62,7 @@ def prepare_connection(conn: sqlite3.Connection, datasette: Datasette) -> None:
 @hookimpl
 def forbidden(datasette: Datasette, request: Request, message: str) -> Response | None:
     site = _sites.get(datasette)
-    return Visit(site, request).error(403, message) if site else None
+    return PageRequest(site, request).error(403, message) if site else None
 
 
 @hookimpl(wrapper=True)
@@ -71,37 +71,37 @@ def handle_exception(
 ) -> Generator[None, list[Any], list[Any]]:
     """In place of Datasette's own, which logs every local variable, even for a missing page."""
     others, site = (yield), _sites.get(datasette)
-    return [_explain(Visit(site, request), exception)] if site else others
+    return [_explain(PageRequest(site, request), exception)] if site else others
 
 
-def _explain(visit: Visit, exception: Exception) -> Response:
+def _explain(request: PageRequest, exception: Exception) -> Response:
     match exception:
         case PageError():
-            return visit.error(exception.status, str(exception))
+            return request.error(exception.status, str(exception))
         case FonesError():
-            return visit.error(422, str(exception))
+            return request.error(422, str(exception))
         case Base400(status=404):
-            return visit.error(404, visit.say("There is no such page."))
+            return request.error(404, request.say("There is no such page."))
         case Base400():
-            return visit.error(exception.status, str(exception))
+            return request.error(exception.status, str(exception))
         case DatasetteError():
-            return visit.error(exception.status, exception.message)
-    _log.error("%s failed", visit.request.path, exc_info=exception)
-    return visit.error(500, visit.say("Something went wrong on the server."))
+            return request.error(exception.status, exception.message)
+    _log.error("%s failed", request.http.path, exc_info=exception)
+    return request.error(500, request.say("Something went wrong on the server."))
 
 
 def _view(site: Site, route: Route) -> Callable[..., Any]:
     async def view(request: Request, send: Any) -> Response | None:
-        visit = Visit(site, request)
+        page = PageRequest(site, request)
         if request.method in ("GET", "HEAD") and route.get:
-            reply = await site.run(route.lane, partial(route.get, visit))
+            reply = await site.run(route.lane, partial(route.get, page))
         elif request.method == "POST" and route.upload:
             limits, answer = route.upload
-            async with received(visit, limits) as upload:
-                reply = await site.run(limits.lane, partial(upload.answered_by, answer, visit))
+            async with received(page, limits) as upload:
+                reply = await site.run(limits.lane, partial(upload.answered_by, answer, page))
         elif request.method == "POST" and route.post:
-            visit.form = await request.post_body()
-            reply = await site.run(route.lane, partial(route.post, visit))
+            page.form = await request.post_body()
+            reply = await site.run(route.lane, partial(route.post, page))
         else:
             raise PageError(405, f"{request.method} is not used at this address.")
         if isinstance(reply, FileReply):

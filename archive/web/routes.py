@@ -8,11 +8,11 @@ from datasette import Response
 from archive.web import oai
 from archive.web.files import FileReply, static_file
 from archive.web.pages import browse, clusters, compare, editing, hum, item, methods, sound
+from archive.web.request import PageRequest
 from archive.web.site import Lane
 from archive.web.uploads import ANALYSIS_LIMITS, HUM_LIMITS, Limits, Upload
-from archive.web.visit import Visit
 
-View = Callable[[Visit], Response | FileReply]
+View = Callable[[PageRequest], Response | FileReply]
 
 
 @dataclass(frozen=True)
@@ -21,7 +21,7 @@ class Route:
     get: View | None = None
     lane: Lane = Lane.PAGES
     post: View | None = None
-    upload: tuple[Limits, Callable[[Visit, Upload], Response]] | None = None
+    upload: tuple[Limits, Callable[[PageRequest, Upload], Response]] | None = None
 
 
 _ITEM = r"/item/(?P<id>[A-Za-z0-9]+)"
@@ -50,5 +50,5 @@ ROUTES = (
     Route("/methods", methods.methods),
     Route("/oai", oai.respond, post=oai.respond),
     Route(r"/robots\.txt", methods.robots),
-    Route(r"/static/(?P<name>[a-z]+\.[a-z]+)", lambda visit: static_file(visit.part("name"))),
+    Route(r"/static/(?P<name>[a-z]+\.[a-z]+)", lambda request: static_file(request.part("name"))),
 )

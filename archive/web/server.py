@@ -14,9 +14,9 @@ import uvicorn
 from datasette.app import Datasette
 from datasette.plugins import pm
 
-from archive.folder import archive_folder
 from archive.web import plugin
 from archive.web.site import Reach, Site
+from archive.workspace import archive_folder
 from indexer.errors import FonesError
 
 _HERE = Path(__file__).parent

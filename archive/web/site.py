@@ -15,10 +15,12 @@ from typing import TypeVar
 from urllib.parse import urlsplit
 
 from archive.api import Archive
-from archive.catalogue.views import rebuild_views
-from archive.publishing.publication import publication_of
+from archive.store import items
+from archive.store.publication import publication_of
+from archive.store.schema import open_database
+from archive.store.views import rebuild_views
 from indexer.errors import FonesError
-from indexer.store.database import DATABASE_NAME, ArchiveBusyError, Database
+from indexer.store.database import DATABASE_NAME, ArchiveBusyError
 
 T = TypeVar("T")
 
@@ -67,7 +69,7 @@ class Site:
         self.folder, self.reach = folder.resolve(), reach
         self.database_path = self.folder / DATABASE_NAME
         self._opened_as = self._file_state()  # First, so that no change goes unseen.
-        with closing(Database(folder)) as database, suppress(ArchiveBusyError):
+        with closing(open_database(folder)) as database, suppress(ArchiveBusyError):
             self.publication = publication_of(database)
             self.writable = database.writable and not self.publication
             if self.writable:
@@ -104,7 +106,7 @@ class Site:
         """Load the index and the search, so that the first visitor need not wait for them."""
 
         def search_once() -> None:
-            if item_id := self.archive.database.value("SELECT id FROM searchable_items LIMIT 1"):
+            if item_id := next(iter(items.searchable(self.archive.database)), None):
                 self.archive.similar(item_id)
 
         self._threads[Lane.STUDIES].submit(search_once)

@@ -10,8 +10,8 @@ from pathlib import Path, PureWindowsPath
 
 from datasette import Response
 
+from archive.web.request import PageError, PageRequest
 from archive.web.site import Lane
-from archive.web.visit import PageError, Visit
 from indexer.errors import FonesError
 from indexer.features.reading import read_source
 from indexer.sources.audio import AudioReader
@@ -44,13 +44,15 @@ class Upload:
     kind: str
     limits: Limits
 
-    def answered_by(self, answer: "Callable[[Visit, Upload], Response]", visit: Visit) -> Response:
+    def answered_by(
+        self, answer: "Callable[[PageRequest, Upload], Response]", request: PageRequest
+    ) -> Response:
         try:
             if self._is_too_long():
                 most = self.limits.minutes
-                said = visit.say("The recording is longer than {minutes} minutes.", minutes=most)
+                said = request.say("The recording is longer than {minutes} minutes.", minutes=most)
                 raise PageError(413, said)
-            return answer(visit, self)
+            return answer(request, self)
         except FonesError as error:
             cause = str(error).removeprefix(f"{self.path}: ").removeprefix("pitch track: ")
             raise PageError(422, f"{self.name}: {cause}") from error
@@ -65,41 +67,42 @@ class Upload:
 
 
 @asynccontextmanager
-async def received(visit: Visit, limits: Limits) -> AsyncIterator[Upload]:
-    headers, at_work = visit.request.headers, visit.site.uploads
+async def received(request: PageRequest, limits: Limits) -> AsyncIterator[Upload]:
+    headers, at_work = request.http.headers, request.site.uploads
     content_type = headers.get("content-type", "").partition(";")[0].strip().lower()
     if content_type == "multipart/form-data":
         raise PageError(415, "Send the file itself as the body, as curl --data-binary @FILE does.")
-    name = PureWindowsPath(visit.text("name")).name[-200:] or visit.say("Your recording")
+    name = PureWindowsPath(request.text("name")).name[-200:] or request.say("Your recording")
     kind = SUFFIX_KINDS.get(Path(name).suffix.lower()) or _KIND_OF_TYPE.get(content_type, "audio")
     most_bytes = _NOTATION_BYTES.get(kind, limits.megabytes * 10**6)
     too_large = PageError(
-        413, visit.say("The file is larger than {megabytes} MB.", megabytes=f"{most_bytes / 1e6:g}")
+        413,
+        request.say("The file is larger than {megabytes} MB.", megabytes=f"{most_bytes / 1e6:g}"),
     )
     if int(headers.get("content-length", 0)) > most_bytes:
         raise too_large
     if at_work[limits.lane] >= limits.at_once:
-        raise PageError(503, visit.say("The archive is busy. Try again in a moment."))
+        raise PageError(503, request.say("The archive is busy. Try again in a moment."))
     at_work[limits.lane] += 1
     try:
         with tempfile.TemporaryDirectory(prefix="fones-upload-") as folder:
             path = Path(folder, f"upload{_SUFFIXES[kind]}")
-            if not await _store(visit, path, most_bytes):
+            if not await _store(request, path, most_bytes):
                 raise too_large
             yield Upload(path, name, kind, limits)
     finally:
         at_work[limits.lane] -= 1
 
 
-async def _store(visit: Visit, path: Path, most_bytes: int) -> bool:
+async def _store(request: PageRequest, path: Path, most_bytes: int) -> bool:
     """Whether it all fitted."""
-    broken_off = PageError(408, visit.say("The file did not arrive in time."))
+    broken_off = PageError(408, request.say("The file did not arrive in time."))
     message = {"more_body": True}
     try:
         async with asyncio.timeout(ARRIVAL_S):
             with path.open("wb") as file:
                 while message.get("more_body") and file.tell() <= most_bytes:
-                    message = await asyncio.wait_for(visit.request.receive(), PAUSE_S)
+                    message = await asyncio.wait_for(request.http.receive(), PAUSE_S)
                     if message["type"] != "http.request":
                         raise broken_off
                     file.write(message.get("body", b""))

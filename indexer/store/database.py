@@ -1,11 +1,12 @@
-"""Opens `archive.db`, brings its format up to date, and admits one writer at a time."""
+"""A connection to `archive.db`, which admits one writer at a time."""
 
 import os
 import sqlite3
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing, contextmanager
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import cached_property
 from itertools import chain
+from operator import itemgetter
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 from urllib.parse import quote
@@ -17,9 +18,7 @@ if TYPE_CHECKING:
 
 DATABASE_NAME = "archive.db"
 LOCK_NAME = "writer.lock"
-APPLICATION_ID = int.from_bytes(b"Fone")
-# The scripts in folder N, by name, turn format N - 1 into N. Once released, they never change.
-MIGRATIONS: tuple[Path, ...] = (Path(__file__).with_name("format_1"),)
+IN_LIST = "IN (SELECT value FROM json_each(?))"  # Its parameter is a JSON list, of any length.
 WRITER_WAIT_S = 30.0  # Outlasts an edit or an update of the index, but not another ingest.
 _ROWS_A_STATEMENT = 500
 _CACHE_KIB = 128_000  # Holds the indexes that a large import writes all over.
@@ -39,34 +38,16 @@ def disk_full(folder: Path, cause: Exception) -> FonesError:
 class Database:
     """One connection to an archive, for one thread."""
 
-    def __init__(self, folder: Path, *, create: bool = False) -> None:
+    def __init__(self, folder: Path) -> None:
         self.folder = folder.resolve()
         self.path = self.folder / DATABASE_NAME
-        if create:
-            self.folder.mkdir(parents=True, exist_ok=True)
-        elif not self.path.is_file():
-            raise FonesError(
-                f"{folder}: there is no archive here; make one with `archive ingest`, "
-                "or name another with --archive"
-            )
         self.before_commit: list[Callable[[Database], None]] = []
         self.writable = os.access(self.folder, os.W_OK)
-        try:
-            self.connection = self._connect("rwc") if self.writable else self.reader()
-        except sqlite3.DatabaseError as error:
-            raise FonesError(f"{self.path}: cannot be opened ({error})") from error
+        self.connection = self._connect("rwc") if self.writable else self.reader()
         self.connection.row_factory = sqlite3.Row
-        try:
-            self.execute("PRAGMA foreign_keys = ON")
-            self.execute(f"PRAGMA cache_size = -{_CACHE_KIB}")
-            self.execute("PRAGMA temp_store = MEMORY")  # Else each statement's journal is a file.
-            if self._format() < len(MIGRATIONS):
-                self._migrate()
-        except BaseException as error:
-            self.close()
-            if isinstance(error, sqlite3.DatabaseError):
-                raise FonesError(f"{self.path}: cannot be opened ({error})") from error
-            raise
+        self.execute("PRAGMA foreign_keys = ON")
+        self.execute(f"PRAGMA cache_size = -{_CACHE_KIB}")
+        self.execute("PRAGMA temp_store = MEMORY")  # Else each statement's journal is a file.
 
     def close(self) -> None:
         self.connection.close()
@@ -80,13 +61,16 @@ class Database:
     def execute(self, sql: str, parameters: Sequence[Any] = ()) -> sqlite3.Cursor:
         return self.connection.execute(sql, parameters)
 
+    def execute_many(self, sql: str, rows: Iterable[Sequence[Any]]) -> None:
+        self.connection.executemany(sql, rows)
+
     def value(self, sql: str, parameters: Sequence[Any] = ()) -> Any:
         """The first column of the first row, or None."""
         row = self.execute(sql, parameters).fetchone()
         return row[0] if row else None
 
     def column(self, sql: str, parameters: Sequence[Any] = ()) -> list[Any]:
-        return [row[0] for row in self.tuples(sql, parameters)]
+        return list(map(itemgetter(0), self.tuples(sql, parameters)))
 
     def tuples(self, sql: str, parameters: Sequence[Any] = ()) -> list[Any]:
         """All rows, as plain tuples: quicker than named rows where there are many."""
@@ -127,9 +111,10 @@ class Database:
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
-        """Write all or nothing. Inside another transaction, it becomes part of that one."""
+        """Write all or nothing. Inside another transaction, it is committed with that one."""
         if self.connection.in_transaction:
-            yield
+            with self.writing(), self.snapshot():
+                yield
             return
         try:
             with self.writing(), self.connection:
@@ -143,13 +128,19 @@ class Database:
             raise disk_full(self.folder, error) from error
 
     @contextmanager
-    def snapshot(self) -> Iterator[None]:
-        """Read the archive as it is at one moment, whoever writes meanwhile."""
+    def snapshot(self, *, keep: bool = True) -> Iterator[None]:
+        """Read the archive as it is at one moment. A failure takes back what was written."""
         self.execute("SAVEPOINT snapshot")
         try:
             yield
+        except BaseException:
+            keep = False
+            raise
         finally:
-            self.execute("RELEASE snapshot")
+            if self.connection.in_transaction:  # A full disk has already rolled all of it back.
+                if not keep:
+                    self.execute("ROLLBACK TO snapshot")
+                self.execute("RELEASE snapshot")
 
     def _connect(self, mode: str) -> sqlite3.Connection:
         uri = f"file:{quote(os.fsencode(self.path))}?mode={mode}"
@@ -160,32 +151,3 @@ class Database:
         from filelock import FileLock  # It loads asyncio, which readers need not wait for.
 
         return FileLock(self.folder / LOCK_NAME)
-
-    def _format(self) -> int:
-        application, version, has_tables = self.execute(
-            "SELECT *, EXISTS (SELECT 1 FROM sqlite_master)"
-            " FROM pragma_application_id, pragma_user_version"
-        ).fetchone()
-        if has_tables and application != APPLICATION_ID:
-            raise FonesError(f"{self.path}: this database is not a Fones archive")
-        if version > len(MIGRATIONS):
-            raise FonesError(
-                f"{self.folder}: this archive has format {version}, and this release reads up to "
-                f"format {len(MIGRATIONS)}; upgrade Fones to open it"
-            )
-        return version
-
-    def _migrate(self) -> None:
-        with self.writing():
-            found = self._format()  # Another process may have been first.
-            if 0 < found < len(MIGRATIONS):
-                with closing(sqlite3.connect(self.folder / f"archive.format-{found}.db")) as copy:
-                    self.connection.backup(copy)
-            self.execute("PRAGMA journal_mode = WAL")
-            for version, folder in enumerate(MIGRATIONS[found:], start=found + 1):
-                scripts = (each.read_text("utf-8") for each in sorted(folder.glob("*.sql")))
-                self.connection.executescript(
-                    f"BEGIN IMMEDIATE; {';'.join(scripts)};"
-                    f"PRAGMA application_id = {APPLICATION_ID};"
-                    f"PRAGMA user_version = {version}; COMMIT;"
-                )

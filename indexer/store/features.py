@@ -1,11 +1,11 @@
-"""Reads and writes the derived tables."""
+"""`recording_features`, `item_features`, `file_facts`, and when each was `analysed`."""
 
 import json
 from dataclasses import astuple
-from pathlib import Path
+from typing import Any
 
 from indexer.features.codec import StoredFeature, decode
-from indexer.features.pipeline import Analysis, Features, Job, Pipeline, Span, cut_to_span
+from indexer.features.pipeline import Analysis, Features, Pipeline, cut_to_span
 from indexer.features.reading import READER_VERSIONS, FileFacts
 from indexer.features.values import Feature
 from indexer.pitch.extractor import PITCH
@@ -27,7 +27,10 @@ def load_feature(database: Database, item_id: str, name: str) -> Feature | None:
         " USING (recording_id) WHERE id = ? AND name = ?",
         (item_id, name),
     ).fetchone()
-    return cut_to_span(decode(StoredFeature(*row[2:])), *row[:2]) if row else None
+    if row is None:
+        return None
+    start_s, end_s, *stored = row
+    return cut_to_span(decode(StoredFeature(*stored)), start_s, end_s)
 
 
 def _decode_own(database: Database, item_id: str, stored: StoredFeature) -> Feature | None:
@@ -57,9 +60,18 @@ def item_features(database: Database, item_id: str) -> Features:
     return _load(database, "item", item_id)
 
 
-def corrections(database: Database, item_id: str) -> dict[str, object]:
-    rows = database.execute("SELECT name, value FROM corrections WHERE item_id = ?", (item_id,))
-    return {name: json.loads(value) for name, value in rows}
+def recording_features(database: Database, recording_id: str) -> Features:
+    return _load(database, "recording", recording_id)
+
+
+def file_fact(database: Database, recording_id: str | None, name: str) -> Any:
+    """A field of `FileFacts`, such as duration_s; None if the file has never been read."""
+    return database.value(f"SELECT {name} FROM file_facts WHERE recording_id = ?", (recording_id,))
+
+
+def recordings_with_sound(database: Database, sound_sha256: str) -> list[str]:
+    select = "SELECT recording_id FROM file_facts WHERE sound_sha256 = ?"
+    return database.column(select, (sound_sha256,))
 
 
 def stale_recordings(database: Database, pipeline: Pipeline) -> dict[str, bool]:
@@ -75,26 +87,6 @@ def stale_recordings(database: Database, pipeline: Pipeline) -> dict[str, bool]:
     }
 
 
-def load_job(
-    database: Database, recording_id: str, path: Path | None, *, afresh: bool = False
-) -> Job:
-    """A recording with its items and, unless it is to be analysed `afresh`, their features."""
-    spans = tuple(
-        Span(
-            item_id,
-            start_s,
-            end_s,
-            corrections(database, item_id),
-            {} if afresh else item_features(database, item_id),
-        )
-        for item_id, start_s, end_s in database.execute(
-            "SELECT id, start_s, end_s FROM items WHERE recording_id = ?", (recording_id,)
-        ).fetchall()
-    )
-    features = {} if afresh else _load(database, "recording", recording_id)
-    return Job(path, _kind(database, recording_id), features, spans)
-
-
 def save_analysis(
     database: Database, pipeline: Pipeline, recording_id: str, analysis: Analysis
 ) -> None:
@@ -104,14 +96,14 @@ def save_analysis(
     _save(database, "recording", recording_id, analysis.features)
     for item_id, features in analysis.item_features.items():
         _save(database, "item", item_id, features)
-    stamp = pipeline.stamp(_kind(database, recording_id))
+    stamp = pipeline.stamp(kind_of(database, recording_id))
     database.execute(
         "INSERT OR REPLACE INTO analysed VALUES (?, ?)",
         (recording_id, stamp if analysis.complete else stamp + _WITHOUT_FILE),
     )
 
 
-def _kind(database: Database, recording_id: str) -> str:
+def kind_of(database: Database, recording_id: str) -> str:
     return database.value("SELECT kind FROM recordings WHERE id = ?", (recording_id,))
 
 
@@ -132,11 +124,11 @@ def _load(database: Database, owner: str, owner_id: str) -> Features:
 
 def _save(database: Database, owner: str, owner_id: str, features: Features) -> None:
     previous = _load(database, owner, owner_id)
-    database.connection.executemany(
+    database.execute_many(
         f"DELETE FROM {owner}_features WHERE {owner}_id = ? AND name = ?",
         [(owner_id, name) for name in previous.keys() - features.keys()],
     )
-    database.connection.executemany(
+    database.execute_many(
         f"INSERT OR REPLACE INTO {owner}_features VALUES (?, ?, ?, ?, ?, ?, ?)",
         [
             (owner_id, name, *astuple(stored))

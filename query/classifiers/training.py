@@ -8,10 +8,10 @@ from threadpoolctl import threadpool_limits
 
 from indexer.errors import FonesError
 from indexer.store.database import Database
+from query.classifiers.classifier import Classifier
 from query.classifiers.fitting import METHODS, fit
 from query.classifiers.models import FEATURE_SETS, Arrays, Points, scores
 from query.classifiers.report import Training, Trial
-from query.classifiers.suggesting import Classifier
 from query.classifiers.validation import (
     Fold,
     Numbers,
@@ -32,10 +32,10 @@ def train(
     database: Database,
     field: str,
     values: Values,
-    bonds: Mapping[str, Values],
+    groups: Mapping[str, Values],
     features: Collection[str] = tuple(FEATURE_SETS),
 ) -> Classifier:
-    """Learn from these items' values; `bonds` holds the performers, works and recordings."""
+    """Learn from these items' values; `groups` holds the performers, works and recordings."""
     usable = {
         item_id
         for name in features
@@ -45,7 +45,7 @@ def train(
     names, classes = np.unique(np.array(list(labels.values()), str), return_inverse=True)
     _check_classes(field, names.tolist(), left_out)
     ids = np.array(list(labels))
-    folds = split(list(labels), classes, bonds)
+    folds = split(list(labels), classes, groups)
 
     results: list[tuple[Trial, Arrays]] = []
     with threadpool_limits(1):  # Matrices this small are slower on many threads.

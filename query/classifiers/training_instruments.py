@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 
 from indexer.features.values import Summary
 from indexer.store.database import Database
+from query.classifiers.classifier import Classifier
 from query.classifiers.instruments import INSTRUMENTS, LEAST_PROBABILITY, tones_of
 from query.classifiers.report import Training, Trial
-from query.classifiers.suggesting import Classifier
 from query.classifiers.validation import Fold, Values, cautions, fair_order, split
 from query.instruments.learning import learn
 
@@ -19,7 +19,7 @@ MOST_EXAMPLES = 1000
 
 
 def train_instruments(
-    database: Database, field: str, values: Values, bonds: Mapping[str, Values]
+    database: Database, field: str, values: Values, groups: Mapping[str, Values]
 ) -> Classifier:
     counts = Counter(value for own in values.values() for value in own)
     rarest = {item_id: min(own, key=counts.__getitem__) for item_id, own in values.items()}
@@ -29,7 +29,7 @@ def train_instruments(
 
     names = sorted(set().union(*labels))
     strata, classes = np.unique([rarest[item_id] for item_id in heard], return_inverse=True)
-    folds = split(list(heard), classes, bonds)
+    folds = split(list(heard), classes, groups)
     truth = np.array([[name in own for name in names] for own in labels])
     named = _held_out(features, labels, names, folds.folds)
     confusion = np.array([truth & named, truth & ~named, ~truth & named]).sum(axis=1).T

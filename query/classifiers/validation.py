@@ -51,27 +51,27 @@ def fair_order(labels: Mapping[str, str]) -> list[str]:
     return sorted(sorted(labels), key=lambda item_id: next(turns[labels[item_id]]))
 
 
-def split(ids: Sequence[str], classes: Numbers, bonds: Mapping[str, Values]) -> Split:
+def split(ids: Sequence[str], classes: Numbers, groups: Mapping[str, Values]) -> Split:
     """The strictest separation under which most classes can be tested."""
-    present = {name for name, values in bonds.items() if any(map(values.get, ids))}
+    present = {name for name, values in groups.items() if any(map(values.get, ids))}
     for separation in SEPARATIONS:
         names = tuple(name for name in separation if name in present)
-        groups = _groups(ids, [bonds[name] for name in names])
-        table = np.zeros((groups.max() + 1, classes.max() + 1))
-        np.add.at(table, (groups, classes), 1)
+        numbers = _joined(ids, [groups[name] for name in names])
+        table = np.zeros((numbers.max() + 1, classes.max() + 1))
+        np.add.at(table, (numbers, classes), 1)
         testable = np.count_nonzero(table, axis=0) > 1
         if testable.mean() > 0.5 and table.sum(axis=1).max() <= LARGEST_GROUP_SHARE * len(ids):
             break
-    numbers = _deal(table)[groups]
+    numbers = _deal(table)[numbers]
     folds = [Fold(numbers == each, numbers != each) for each in np.unique(numbers)]
     # Performers and works chain most of an archive together, so a tested work is only withheld.
     if "work" in present - set(names):
-        works = _groups(ids, [bonds["work"]])
+        works = _joined(ids, [groups["work"]])
         purged = [Fold(f.tested, f.taught & ~np.isin(works, works[f.tested])) for f in folds]
         kept, before = (sum(each.taught.sum() for each in way) for way in (purged, folds))
         if kept >= LEAST_KEPT_SHARE * before:
             folds, names = purged, (*names, "work")
-    mixes = "performer" in bonds and "performer" not in names
+    mixes = "performer" in groups and "performer" not in names
     return Split(names, folds, np.flatnonzero(~testable), mixes)
 
 
@@ -110,12 +110,12 @@ def fit_sharpness(class_scores: Points, classes: Numbers) -> float:
     return float(SHARPNESSES[np.argmax(likelihoods)])
 
 
-def _groups(ids: Sequence[str], bonds: Sequence[Values]) -> Numbers:
+def _joined(ids: Sequence[str], groups: Sequence[Values]) -> Numbers:
     """Items that share any value are one group, and so on through those that they share with."""
     first_holder: dict[tuple[int, str], int] = {}
     pairs = [(row, row) for row in range(len(ids))] + [
         (row, first_holder.setdefault((number, value), row))
-        for number, values in enumerate(bonds)
+        for number, values in enumerate(groups)
         for row, item_id in enumerate(ids)
         for value in values.get(item_id, ())
     ]

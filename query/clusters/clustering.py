@@ -1,6 +1,5 @@
-"""Clusters an archive's items, and stores the result."""
+"""Clusters an archive's items."""
 
-import json
 from collections.abc import Collection
 from dataclasses import dataclass
 from functools import partial
@@ -39,7 +38,7 @@ class Placed:
 
 def cluster(
     database: Database,
-    only: Collection[str] | None,
+    item_ids: Collection[str],
     *,
     features: str | None = None,
     method: str = "k-means",
@@ -50,7 +49,7 @@ def cluster(
         raise FonesError("features can be low, mid or both, and the method k-means or som")
     if k is not None and not 2 <= k <= MOST_CLUSTERS:
         raise FonesError(f"k can be from 2 to {MOST_CLUSTERS}, not {k}")
-    sets = {name: gather(database, columns, only) for name, columns in FEATURE_SETS.items()}
+    sets = {name: gather(database, columns, item_ids) for name, columns in FEATURE_SETS.items()}
     if features is None:
         widest = max(sets, key=lambda name: len(sets[name].ids))
         features = "both" if 2 * len(sets["both"].ids) > len(sets[widest].ids) else widest
@@ -60,38 +59,8 @@ def cluster(
         raise FonesError(
             f"too few items to cluster: {len(found.ids)} have {has}, and it takes {needed}"
         )
-    everything = database.column("SELECT id FROM searchable_items")
-    wanted = len(everything) if only is None else len(set(everything).intersection(only))
     with threadpool_limits(1):  # One thread gives the same clusters on every machine.
-        return _cluster(found, features, method, k, wanted - len(found.ids))
-
-
-def save(database: Database, placed: Placed) -> None:
-    columns = (placed.distances, *placed.places.T)
-    rows = zip(
-        placed.ids.tolist(),
-        placed.clusters.tolist(),
-        *(column.astype(float).round(4).tolist() for column in columns),
-        placed.cells.tolist(),
-        strict=True,
-    )
-    with database.transaction():
-        database.execute("DELETE FROM clustering")
-        database.execute("DELETE FROM cluster_places")
-        database.execute(
-            "DELETE FROM computed_values WHERE field = 'cluster' AND origin = 'cluster'"
-        )
-        report = json.dumps(placed.report.as_json(), allow_nan=False)
-        database.execute("INSERT INTO clustering (report) VALUES (?)", (report,))
-        database.connection.executemany(  # An item may have been removed meanwhile.
-            "INSERT INTO cluster_places SELECT id, ?2, ?3, ?4, ?5, ?6 FROM searchable_items"
-            " WHERE id = ?1",
-            rows,
-        )
-        database.execute(
-            "INSERT INTO computed_values"
-            " SELECT item_id, 'cluster', 'cluster', cluster, NULL FROM cluster_places"
-        )
+        return _cluster(found, features, method, k, len(item_ids) - len(found.ids))
 
 
 def _without_outliers(points: Points) -> Points:

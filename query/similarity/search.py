@@ -19,11 +19,11 @@ from indexer.threads import one_thread
 from query.melody.matches import MelodyAnswer, MelodyMatch
 from query.melody.search import SHORTEST_QUERY_S, search_melody
 from query.motifs.search import Motifs, most_repeated, search_motifs
+from query.similarity.kinds import KINDS
 from query.similarity.timbre import Points, open_timbres, timbre_similarity
 from query.similarity.tonal import best_correlations
 from query.vectors import TONAL
 
-PARTS = ("melody", "motif", "tonal", "timbre")
 WEIGHTS = {"melody": 0.55, "motif": 0.15, "tonal": 0.2, "timbre": 0.1}
 SHORTLIST, FUSED_SHORTLIST = 5000, 1000
 FUSED_MOTIFS, FUSED_MOTIF_S = 2, 19.0  # A fusion seeks fewer motifs, to answer in 200 ms.
@@ -41,7 +41,7 @@ class Song:
 
 
 @dataclass(frozen=True)
-class Likeness:
+class Similarity:
     item_id: str
     score: float
     scores: Mapping[str, float]
@@ -52,7 +52,7 @@ class Likeness:
 @dataclass(frozen=True)
 class Nearest:
     found: bool  # Where melody took part: the same tune is probably among them.
-    matches: tuple[Likeness, ...]
+    matches: tuple[Similarity, ...]
 
 
 @dataclass(frozen=True)
@@ -122,7 +122,7 @@ def find_similar(
     else:
         totals = np.array([evidence.scores[by][each] for each in ids])
     matches = tuple(
-        Likeness(
+        Similarity(
             item_id=ids[row],
             score=float(totals[row]),
             scores={
@@ -137,11 +137,11 @@ def find_similar(
 
 
 def _usable_parts(song: Song, by: str) -> list[str]:
-    if by not in (*PARTS, "all"):
-        raise FonesError(f"similarity can be by {', '.join(PARTS)} or all, not by {by!r}")
+    if by not in (*KINDS, "all"):
+        raise FonesError(f"similarity can be by {', '.join(KINDS)} or all, not by {by!r}")
     sings = song.melody is not None and song.melody.voiced_s >= LEAST_MELODY_S
-    has = {"melody": sings, "motif": sings} | {part: part in song.features for part in PARTS[2:]}
-    if parts := [part for part in PARTS if has[part] and by in (part, "all")]:
+    has = {"melody": sings, "motif": sings} | {part: part in song.features for part in KINDS[2:]}
+    if parts := [part for part in KINDS if has[part] and by in (part, "all")]:
         return parts
     lack = {"timbre": "no sound, and so no timbre,", "all": "neither a melody nor any sound"}
     raise FonesError(f"it has {lack.get(by, 'too little melody')} to compare")

@@ -2,12 +2,15 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from functools import cache
 
-from archive.catalogue.fields import COMPUTED_FIELDS, field_for, header_key, stored_field
-from archive.catalogue.folding import fold
 from archive.catalogue.search.index import catch_up
-from archive.catalogue.search.years import years_of
+from archive.catalogue.values import field_named
+from archive.store import items, search, values
+from archive.store.fields import field_for, header_key
+from archive.text.folding import fold
+from archive.text.years import years_of
 from indexer.errors import FonesError
 from indexer.store.database import Database
 
@@ -18,30 +21,27 @@ _OF_YEARS = ("year", "decade")
 _ALL_OF = re.compile(r"[+;&]| and ")
 _OPEN_RANGE = re.compile(r"(\d{4})?\s*(?:-|–|\.\.)\s*(\d{4})?")
 
+Where = Mapping[str, str] | Iterable[tuple[str, str]]
 
-def items_where(database: Database, conditions: Iterable[tuple[str, str]]) -> set[str]:
+
+def items_where(database: Database, where: Where) -> set[str] | None:
     """The items that fit, in every field named, one of the conditions on that field.
 
-    A condition such as `violin+lute` asks for all of its values.
+    A condition such as `violin+lute` asks for all of its values. None stands for all items.
     """
+    if not (conditions := list(where.items() if isinstance(where, Mapping) else where)):
+        return None
     catch_up(database)
     wanted: dict[str, list[str]] = defaultdict(list)
     for header, value in conditions:
-        wanted[_field_named(database, header)].append(str(value))
+        name = header_key(header)
+        field = (
+            name
+            if name in _OF_YEARS
+            else field_named(database, header, (*_OF_YEARS, *_OF_OVERVIEW))
+        )
+        wanted[field].append(str(value))
     return set.intersection(*(_items_with(database, *each) for each in wanted.items()))
-
-
-def _field_named(database: Database, header: str) -> str:
-    if header_key(header) in _OF_YEARS:
-        return header_key(header)
-    if field := stored_field(database, header):
-        return field.name
-    if (name := header_key(header)) in (*_OF_OVERVIEW, *COMPUTED_FIELDS):
-        return name
-    if name in database.column("SELECT DISTINCT field FROM computed_values"):
-        return name
-    used = ", ".join([*database.column("SELECT name FROM fields"), *_OF_YEARS, "access", "kind"])
-    raise FonesError(f"this archive has no field {header!r} (fields in use: {used})")
 
 
 def _items_with(database: Database, field: str, conditions: list[str]) -> set[str]:
@@ -63,39 +63,28 @@ class _Spellings:
     def __init__(self, database: Database, field: str) -> None:
         self._database, self._field = database, field
         self._values: dict[str, list[str]] = defaultdict(list)
-        for value in database.column(
-            "SELECT DISTINCT value FROM item_values WHERE field = ?1"
-            " UNION SELECT DISTINCT value FROM computed_values WHERE field = ?1"
-            " UNION SELECT value FROM corrected_values WHERE field = ?1",
-            (field,),
-        ):
+        for value in values.spellings(database, field):
             self._values[fold(value)].append(value)
         self._from_files: dict[str, set[str]] = defaultdict(set)
-        for cell, item_ids in self._read_from_files():
-            for value in field_for(field).split(cell or ""):
-                self._from_files[fold(value)].update(item_ids.split())
+        folded = cache(lambda cell: list(map(fold, field_for(field).split(cell or ""))))
+        for item_id, cell in self._read_from_files():
+            for value in folded(cell):
+                self._from_files[value].add(item_id)
 
     def __contains__(self, folded: str) -> bool:
         return folded in self._values or folded in self._from_files
 
     def items(self, folded: str) -> set[str]:
-        select = "SELECT item_id FROM field_values WHERE field = ? AND value = ?"
         spellings = self._values.get(folded, ())
-        found = (self._database.column(select, (self._field, each)) for each in spellings)
+        found = (values.items_with(self._database, self._field, each) for each in spellings)
         return self._from_files.get(folded, set()).union(*found)
 
-    def _read_from_files(self) -> Iterable[tuple[str, str]]:
+    def _read_from_files(self) -> Iterable[Iterable[str]]:
+        """Item and text."""
         if self._field == "performer":
-            return self._database.tuples(
-                "SELECT performer, group_concat(id, ' ') FROM file_facts CROSS JOIN items"
-                " USING (recording_id) WHERE performer IS NOT NULL AND NOT EXISTS"
-                " (SELECT 1 FROM item_values WHERE item_id = id AND field = 'performer') GROUP BY 1"
-            )
-        if column := _OF_OVERVIEW.get(self._field):
-            table = "items" if column in ("id", "access") else "item_overview"
-            select = f"SELECT {column}, group_concat(id, ' ') FROM {table} GROUP BY 1"
-            return self._database.tuples(select)
-        return ()
+            return values.tagged_performers(self._database)
+        column = _OF_OVERVIEW.get(self._field)
+        return items.overviews(self._database, None, "id", column) if column else ()
 
 
 def _items_dated(database: Database, field: str, condition: str) -> set[str]:
@@ -108,5 +97,4 @@ def _items_dated(database: Database, field: str, condition: str) -> set[str]:
         raise FonesError(f"{field} takes 1960, 1946-1952, -1974 or 1960s, not {condition!r}")
     if field == "decade":
         first, last = first // 10 * 10, last // 10 * 10 + 9
-    select = "SELECT item_id FROM search_items WHERE last_year >= ? AND first_year <= ?"
-    return set(database.column(select, (first, last)))
+    return set(search.items_dated(database, first, last))

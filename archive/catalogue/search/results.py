@@ -1,6 +1,6 @@
 """One page of the items that fit some words and filters, with counts for facets."""
 
-import json
+import sqlite3
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import asdict, dataclass
@@ -8,23 +8,17 @@ from typing import Any
 
 import numpy as np
 
-from archive.catalogue.fields import is_facet, standard_field
-from archive.catalogue.items import Item, load_item
+from archive.catalogue.items import Item, load_items
 from archive.catalogue.search.index import catch_up
-from archive.catalogue.search.words import sound_of, words_of
+from archive.store.fields import is_facet, standard_field
+from archive.store.search import ORDERS, Matching, terms_of
+from archive.text.words import sound_of, words_of
 from indexer.errors import FonesError
 from indexer.store.database import Database
+from query.similarity.kinds import KINDS
 
 MAX_WORDS = 64
-ORDERS = {
-    "relevance": "score DESC, title_key IS NULL, title_key",
-    "title": "title_key IS NULL, title_key",
-    "year": "first_year IS NULL, first_year, last_year, title_key",
-    "-year": "last_year DESC, first_year DESC, title_key",
-}
 _SHORTEST_SOUND_PREFIX = 3  # "ney" sounds as "ni", which must not find every Nikos.
-_MATCHING = "number IN (SELECT rowid FROM search_words WHERE search_words MATCH ?{})"
-_MOST_ROWS = 2**62  # SQLite's integers have 64 bits.
 
 
 @dataclass(frozen=True)
@@ -59,7 +53,7 @@ class SearchResult:
                 "start_s": hit.item.start_s,
                 "end_s": hit.item.end_s,
                 **of_melody,
-                "scores": dict.fromkeys(("melody", "motif", "tonal", "timbre")),
+                "scores": dict.fromkeys(KINDS),
             }
             for hit in self.hits
         ]
@@ -89,33 +83,16 @@ def search(
     if len(words) > MAX_WORDS:
         raise FonesError(f"a search takes at most {MAX_WORDS} words")
     catch_up(database)
-    begun, whole = _expression(words, "*"), _expression(words, "")
-    given = (begun, None if only is None else json.dumps(list(only)))
-    where = " AND ".join(
-        (
-            _MATCHING.format(1) if words else "false" if text.strip() else "true",
-            "?2 IS NULL" if only is None else "item_id IN (SELECT value FROM json_each(?2))",
-        )
-    )
-    score = f"CASE WHEN {_MATCHING.format(3)} THEN 1.0 WHEN {_MATCHING.format(4)} THEN 0.75"
-    page = database.tuples(
-        f"SELECT item_id, {score + ' ELSE 0.5 END' if words else '1.0'} AS score"
-        f" FROM search_items WHERE {where} ORDER BY {ORDERS[sort]}, item_id LIMIT ?5 OFFSET ?6",
-        (
-            *given,
-            *(f"titles: ({each})" for each in (whole, begun)),
-            *(min(each, _MOST_ROWS) for each in (top, offset)),
-        ),
-    )
-    hits = tuple(Hit(item, score) for key, score in page if (item := load_item(database, key)))
-    if facets:
-        terms = database.column(f"SELECT terms FROM search_items WHERE {where}", given)
-        return SearchResult(text, len(terms), hits, _count(database, terms, facets))
-    if words and only is None:
-        total = database.value("SELECT count(*) FROM search_words(?)", (begun,))
-    else:
-        total = database.value(f"SELECT count(*) FROM search_items WHERE {where}", given)
-    return SearchResult(text, total, hits, {})
+    only = () if text.strip() and not words else only
+    matching = Matching(database, _expression(words, "*"), _expression(words, ""), only)
+    try:
+        scores = dict(matching.page(sort, top, offset))
+        terms = matching.terms() if facets else []
+        total = len(terms) if facets else matching.count()
+    except sqlite3.DatabaseError as error:
+        raise FonesError(f"the search failed ({error}); run `archive verify`") from error
+    hits = tuple(Hit(item, scores[item.id]) for item in load_items(database, scores).values())
+    return SearchResult(text, total, hits, _count(database, terms, facets))
 
 
 def _expression(words: Sequence[str], star: str) -> str:
@@ -136,15 +113,16 @@ def _count(
     facets = {}
     for field in fields:
         named = standard_field(field)
-        spellings: dict[str, list[tuple[int, str, int]]] = defaultdict(list)
-        for term, value, computed, key in database.tuples(
-            "SELECT id, value, computed, key FROM search_terms WHERE field = ? AND id < ?",
-            (named.name if named else field, len(counts)),
-        ):
-            if count := counts[term]:
-                spellings[key].append((count, value, count * computed))
+        spellings: dict[str, list[FacetValue]] = defaultdict(list)
+        for term, value, computed, key in terms_of(database, named.name if named else field):
+            if term < len(counts) and (count := counts[term]):
+                spellings[key].append(FacetValue(value, count, count * computed))
         values = (
-            FacetValue(max(same)[1], sum(each[0] for each in same), sum(each[2] for each in same))
+            FacetValue(
+                max(same, key=lambda each: (each.count, each.value)).value,
+                sum(each.count for each in same),
+                sum(each.computed for each in same),
+            )
             for same in spellings.values()
         )
         facets[field] = tuple(sorted(values, key=lambda each: (-each.count, each.value)))

@@ -2,10 +2,15 @@
 
 import csv
 import re
+import sqlite3
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from pathlib import Path
 
-from archive.catalogue.fields import (
+from archive.catalogue.items import FROM_FILES
+from archive.catalogue.outputs import writing_file
+from archive.catalogue.sheets.cells import guard
+from archive.store import items, log, values
+from archive.store.fields import (
     ACCESS,
     EXPORTED_AFTER,
     FILE,
@@ -14,9 +19,6 @@ from archive.catalogue.fields import (
     STANDARD_FIELDS,
     own_fields,
 )
-from archive.catalogue.items import entered_values
-from archive.catalogue.outputs import writing_file
-from archive.catalogue.sheets.cells import guard
 from indexer.errors import FonesError, naming
 from indexer.store.database import Database
 
@@ -25,6 +27,7 @@ _MAX_EXCEL_CHARACTERS = 32_767
 _NOT_IN_XML = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-F]{4}_)")
 _TEXT_FORMAT = "@"
 _COLUMN_WIDTH = 18
+_COLUMNS = ("id", "path", "access", "is_container", "is_whole", "start_s", "end_s", *FROM_FILES)
 
 
 def export_table(database: Database, path: Path, only: Collection[str] | None) -> int:
@@ -54,20 +57,20 @@ def write_delimited(path: Path, rows: Iterable[Sequence[object]], delimiter: str
 
 def _rows(database: Database, only: Collection[str] | None) -> Iterator[list[str]]:
     fields = [*(field.name for field in STANDARD_FIELDS), *own_fields(database)]
-    last_change = str(database.value("SELECT coalesce(max(id), 0) FROM change_sets"))
-    items = database.tuples(
-        "SELECT id, path, access, title, performer, CASE WHEN is_container THEN 'whole tape'"
-        "   WHEN id IN (SELECT id FROM items WHERE start_s > 0 OR end_s IS NOT NULL)"
-        "   THEN printf('%.1f s to %.1f s', start_s, end_s) END"
-        " FROM item_overview ORDER BY path IS NULL, path, NOT is_container, start_s, id"
-    )
-    items = [each for each in items if only is None or each[0] in only]
-    entered = entered_values(database, [each[0] for each in items])
+    last_change = str(log.latest_number(database))
     yield [ID.name, FILE.name, ACCESS.name, *fields, PASSAGE.name, EXPORTED_AFTER.name]
-    for item_id, path, access, title, performer, passage in items:
-        values = {"title": (title or "",), "performer": (performer or "",)} | entered[item_id]
-        cells = ["; ".join(values[name]) if name in values else "" for name in fields]
-        yield [item_id, path or "", access, *cells, passage or "", last_change]
+    rows = items.overviews(database, only, *_COLUMNS)
+    entered = values.entered(database, [row["id"] for row in rows])
+    for row in sorted(rows, key=_by_file):
+        own = {name: (row[name] or "",) for name in FROM_FILES} | entered[row["id"]]
+        cells = ["; ".join(own[name]) if name in own else "" for name in fields]
+        passage = "" if row["is_whole"] else f"{row['start_s']:.1f} s to {row['end_s']:.1f} s"
+        passage = "whole tape" if row["is_container"] else passage
+        yield [row["id"], row["path"] or "", row["access"], *cells, passage, last_change]
+
+
+def _by_file(row: sqlite3.Row) -> tuple[object, ...]:
+    return not row["path"], row["path"] or "", not row["is_container"], row["start_s"], row["id"]
 
 
 def _write_workbook(path: Path, rows: list[list[str]]) -> None:

@@ -9,14 +9,15 @@ from functools import cache
 from pathlib import Path
 
 from archive.catalogue.access import ACCESS_LEVELS, why_withheld
-from archive.catalogue.changes import ChangeSet, Placing
-from archive.catalogue.fields import ACCESS, ensure_field, own_fields, stored_field
-from archive.catalogue.history import Change, changes_in
+from archive.catalogue.changes import ChangeSet
 from archive.catalogue.sheets.matching import Cells, RowMatcher
 from archive.catalogue.sheets.returning import ReturningTable
 from archive.catalogue.sheets.table import MetadataTable, Row
-from archive.catalogue.views import rebuild_views
-from indexer.store.database import Database
+from archive.store import items, log
+from archive.store.fields import ACCESS, ensure_field, own_fields, stored_field
+from archive.store.items import Placing
+from archive.store.log import Change
+from archive.store.views import rebuild_views
 
 
 @dataclass(frozen=True)
@@ -40,16 +41,14 @@ class ImportReport:
 
 
 def import_table(
-    database: Database, table: MetadataTable, *, keep_unmatched: bool = False, dry_run: bool = False
+    changes: ChangeSet, table: MetadataTable, *, keep_unmatched: bool = False, dry_run: bool = False
 ) -> ImportReport:
-    with database.transaction():
-        if not dry_run:
-            return _Import(database, table, keep_unmatched).run()
-        database.execute("SAVEPOINT dry_run")
-        report = _Import(database, table, keep_unmatched).run()
-        preview = changes_in(database, report.number) if report.number else ()
-        database.execute("ROLLBACK TO dry_run")
-    return replace(report, number=None, preview=tuple(preview))
+    with changes.database.snapshot(keep=not dry_run):
+        report = _Import(changes, table, keep_unmatched).run()
+        if dry_run and report.number:
+            preview = log.changes_in(changes.database, report.number)
+            return replace(report, number=None, preview=tuple(preview))
+    return report
 
 
 @contextmanager
@@ -65,9 +64,9 @@ def without_collecting() -> Iterator[None]:
 
 
 class _Import:
-    def __init__(self, database: Database, table: MetadataTable, keep_unmatched: bool) -> None:
-        self._database, self._table, self._keep_unmatched = database, table, keep_unmatched
-        self._changes = ChangeSet(database, f"import of {table.path.name}")
+    def __init__(self, changes: ChangeSet, table: MetadataTable, keep_unmatched: bool) -> None:
+        self._database, self._table, self._keep_unmatched = changes.database, table, keep_unmatched
+        self._changes = changes
         self._problems: list[RowProblem] = []
         self._records_added = 0
         self._names: dict[str, str] = {ACCESS.name: ACCESS.name}
@@ -125,15 +124,11 @@ class _Import:
 
     def _note_split_tapes(self, described: Mapping[str, Mapping[int, Cells]]) -> None:
         """Say where a change to a tape or to its song does less than one would think."""
-        for item_id, is_container, kind in self._database.tuples(
-            "WITH on_tapes AS (SELECT id FROM items WHERE recording_id IN"
-            " (SELECT recording_id FROM items WHERE is_container))"
-            " SELECT DISTINCT subject_id, (SELECT is_container FROM items WHERE id = subject_id),"
-            " kind FROM changes WHERE change_set_id = ? AND subject_id IN on_tapes",
-            (self._changes.number,),
-        ):
+        on_tapes = items.on_split_tapes(self._database)
+        made = log.changes_in(self._database, self._changes.number, on_tapes)
+        for item_id, kind in dict.fromkeys((each.subject_id, each.kind) for each in made):
             row = min(described[item_id])
-            if is_container and kind == "value":
+            if on_tapes[item_id].is_container and kind == "value":
                 self._note(row, f"{item_id}: the tape was changed; its songs keep their own values")
             elif kind == "access" and (why := why_withheld(self._database, item_id)):
                 self._note(row, f"{item_id}: {why}")

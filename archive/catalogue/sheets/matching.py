@@ -6,11 +6,13 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from archive.catalogue.fields import AWAITED_FILE, OWN_ID
 from archive.catalogue.finding import ItemFinder
-from archive.catalogue.folding import fold_case
-from archive.catalogue.items import id_from
 from archive.catalogue.sheets.table import Row
+from archive.store import log
+from archive.store.fields import AWAITED_FILE, OWN_ID
+from archive.store.items import id_from
+from archive.store.values import of_field
+from archive.text.folding import fold_case
 from indexer.store.database import Database
 
 _ARCHIVE_ID = re.compile(r"i[a-z2-7]{10}")
@@ -56,7 +58,7 @@ class RowMatcher:
         seed = fold_case(f"{row.id} {row.file}".strip()) or repr(sorted(values.items()))
         self._unmatched[seed] += 1
         item_id = id_from("items", f"record {seed} {self._unmatched[seed]}")
-        if known := self._finder.by_id(item_id) or self._finder.by_merged_id(item_id):
+        if known := self._finder.by_any_id(item_id):
             return RowMatch(known[0], values)
         reference = row.file or row.id
         why = self._finder.why_not_one(found)
@@ -67,12 +69,10 @@ class RowMatcher:
     @cached_property
     def _own_ids(self) -> dict[str, list[str]]:
         items = defaultdict(list)
-        select = "SELECT value, item_id FROM item_values WHERE field = ?"
-        for own_id, item_id in self._database.tuples(select, (OWN_ID,)):
+        for item_id, own_id in of_field(self._database, OWN_ID, computed=False):
             items[own_id].append(item_id)
         return items
 
     @cached_property
     def _removed(self) -> set[str]:
-        select = "SELECT subject_id FROM changes WHERE kind = 'item' AND new = 'null'"
-        return set(self._database.column(select))
+        return log.removed_items(self._database)

@@ -6,7 +6,8 @@ from itertools import count
 from pathlib import Path
 
 from archive.catalogue.access import access_level
-from archive.catalogue.fields import (
+from archive.catalogue.sheets.cells import unguard
+from archive.store.fields import (
     ACCESS,
     FILE,
     ID,
@@ -18,7 +19,6 @@ from archive.catalogue.fields import (
     header_key,
     standard_field,
 )
-from archive.catalogue.sheets.cells import unguard
 from indexer.errors import FonesError, naming
 from indexer.sources.text_table import read_text_table
 from indexer.sources.workbook import WORKBOOK_SUFFIXES, read_sheets

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from archive.answers import Match
+from archive.queries.answers import Match
 from archive.web.charts.plot import Axis, Plot, line
 from indexer.features.values import Frames
 from indexer.pitch.track import HOP_S, PitchTrack, hz_to_cents

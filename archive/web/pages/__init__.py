@@ -1,1 +1,1 @@
-"""The site's pages. Each takes a `Visit`, calls the API, and runs in a thread of its lane."""
+"""The site's pages. Each takes a `PageRequest`, calls the API, and runs in a thread of its lane."""

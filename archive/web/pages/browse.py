@@ -2,28 +2,30 @@
 
 from datasette import Response
 
-from archive.catalogue.fields import is_facet
-from archive.web.portrait import entry_of
-from archive.web.visit import PAGE_ITEMS, Visit
+from archive.store.fields import is_facet
+from archive.web.charts.items import entry_of
+from archive.web.request import PAGE_ITEMS, PageRequest
 
 FACETS = ("tradition", "makam", "instrument", "place", "decade", "performer", "texture", "cluster")
 
 
-def filters_of(visit: Visit) -> dict[str, str]:
-    return {name: text for name in visit.arguments if is_facet(name) and (text := visit.text(name))}
+def filters_of(request: PageRequest) -> dict[str, str]:
+    return {
+        name: text for name in request.arguments if is_facet(name) and (text := request.text(name))
+    }
 
 
-def browse(visit: Visit) -> Response:
-    words, filters = visit.text("q"), filters_of(visit)
-    found = visit.archive.search(
+def browse(request: PageRequest) -> Response:
+    words, filters = request.text("q"), filters_of(request)
+    found = request.archive.search(
         words,
         where=filters,
         top=PAGE_ITEMS,
-        offset=visit.offset,
-        sort=visit.text("sort", "relevance"),
-        facets=FACETS if visit.site.publication else (*FACETS, "access"),
+        offset=request.offset,
+        sort=request.text("sort", "relevance"),
+        facets=FACETS if request.site.publication else (*FACETS, "access"),
     )
-    if visit.wants_json:
-        return visit.json(found.as_json())
-    entries = [entry_of(visit.archive, hit.item) for hit in found.hits]
-    return visit.html("browse.html", words=words, filters=filters, found=found, entries=entries)
+    if request.wants_json:
+        return request.json(found.as_json())
+    entries = [entry_of(request.archive, hit.item) for hit in found.hits]
+    return request.html("browse.html", words=words, filters=filters, found=found, entries=entries)

@@ -4,27 +4,26 @@ from collections import Counter
 
 from datasette import Response
 
+from archive.store.fields import fields_in_use
+from archive.web.charts.items import entries_of
 from archive.web.charts.studies import curve_plot
-from archive.web.portrait import entries_of
-from archive.web.visit import PAGE_ITEMS, PageError, Visit
+from archive.web.request import PAGE_ITEMS, PageError, PageRequest
 from query.clusters.report import CLEAR_SILHOUETTE
 
 COLOURS = 10  # The style sheet has as many; rarer values share a grey.
+_FREE_TEXT = ("title", "other_titles", "lyrics", "notes")
 _TABLE_ROWS = 30
 _MEMBERS_NAMED = 4
 
 
-def overview(visit: Visit) -> Response:
-    archive = visit.archive
+def overview(request: PageRequest) -> Response:
+    archive = request.archive
     if not (clustering := archive.clustering()):
-        return visit.html("clusters.html", clustering=None)
+        return request.html("clusters.html", clustering=None)
     ks = [step.k for step in clustering.curve]
-    table = archive.cluster_table(visit.text("field", "tradition"))
-    fields = archive.database.column(
-        "SELECT name FROM fields WHERE name NOT IN ('title', 'other_titles', 'lyrics', 'notes')"
-        " ORDER BY rowid"
-    )
-    return visit.html(
+    table = archive.cluster_table(request.text("field", "tradition"))
+    fields = [each for each in fields_in_use(archive.database) if each not in _FREE_TEXT]
+    return request.html(
         "clusters.html",
         clustering=clustering,
         is_clear=clustering.silhouette >= CLEAR_SILHOUETTE,
@@ -38,10 +37,10 @@ def overview(visit: Visit) -> Response:
     )
 
 
-def map_points(visit: Visit) -> Response:
+def map_points(request: PageRequest) -> Response:
     """Parallel lists; `colours` are places in `legend`, or -1."""
-    field = visit.text("field", "cluster")
-    found = visit.archive.cluster_map(None if field == "cluster" else field)
+    field = request.text("field", "cluster")
+    found = request.archive.cluster_map(None if field == "cluster" else field)
     values = list(map(str, found.clusters)) if field == "cluster" else found.values
     commonest = [value for value, _ in Counter(filter(None, values)).most_common(COLOURS)]
     if field == "cluster":
@@ -53,19 +52,19 @@ def map_points(visit: Visit) -> Response:
             "x": found.x,
             "y": found.y,
             "colours": [places.get(value or "", -1) for value in values],
-            "legend": [visit.language.value(field, value) for value in commonest],
+            "legend": [request.language.value(field, value) for value in commonest],
         }
     )
 
 
-def cluster(visit: Visit) -> Response:
-    archive, number = visit.archive, int(visit.part("number"))
+def cluster(request: PageRequest) -> Response:
+    archive, number = request.archive, int(request.part("number"))
     clustering = archive.clustering()
     if not clustering or not 1 <= number <= clustering.k:
-        raise PageError(404, visit.say("There is no such page."))
-    members = archive.cluster_members(number, top=PAGE_ITEMS, offset=visit.offset)
+        raise PageError(404, request.say("There is no such page."))
+    members = archive.cluster_members(number, top=PAGE_ITEMS, offset=request.offset)
     facets = ("tradition", "makam", "instrument", "place", "performer")
-    return visit.html(
+    return request.html(
         "cluster.html",
         clustering=clustering,
         cluster=clustering.clusters[number - 1],
@@ -74,24 +73,24 @@ def cluster(visit: Visit) -> Response:
     )
 
 
-def families(visit: Visit) -> Response:
-    archive = visit.archive
-    found = archive.families(top=PAGE_ITEMS + 1, offset=visit.offset)
+def families(request: PageRequest) -> Response:
+    archive = request.archive
+    found = archive.families(top=PAGE_ITEMS + 1, offset=request.offset)
     shown = [
         (each, entries_of(archive, (member.id for member in each.members[:_MEMBERS_NAMED])))
         for each in found[:PAGE_ITEMS]
     ]
-    return visit.html("families.html", families=shown, has_more=len(found) > PAGE_ITEMS)
+    return request.html("families.html", families=shown, has_more=len(found) > PAGE_ITEMS)
 
 
-def family(visit: Visit) -> Response:
+def family(request: PageRequest) -> Response:
     """A family's own id changes with its members, so its address is that of any member."""
-    if not (found := visit.archive.family(visit.item().id)):
-        raise PageError(404, visit.say("There is no such page."))
-    members = found.members[visit.offset : visit.offset + PAGE_ITEMS]
-    return visit.html(
+    if not (found := request.archive.family(request.item().id)):
+        raise PageError(404, request.say("There is no such page."))
+    members = found.members[request.offset : request.offset + PAGE_ITEMS]
+    return request.html(
         "family.html",
         family=found,
         members={member.id: member for member in members},
-        entries=entries_of(visit.archive, (member.id for member in members)),
+        entries=entries_of(request.archive, (member.id for member in members)),
     )

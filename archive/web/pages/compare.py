@@ -3,9 +3,9 @@
 from datasette import Response
 
 from archive.catalogue.items import Item
+from archive.web.charts.items import item_charts
 from archive.web.charts.studies import histogram_plot
-from archive.web.portrait import portray_item
-from archive.web.visit import PageError, Visit
+from archive.web.request import PageError, PageRequest
 from indexer.errors import FonesError
 
 GROUP_FIELDS = ("tradition", "makam", "instrument", "place", "performer", "cluster")
@@ -14,50 +14,50 @@ _CANDIDATES = 8
 _GROUPS_OFFERED = 300
 
 
-def songs(visit: Visit) -> Response:
+def songs(request: PageRequest) -> Response:
     """Each side is an item's id, or words to look for."""
-    archive = visit.archive
-    candidates = {side: _candidates(visit, visit.text(side)) for side in _SIDES}
+    archive = request.archive
+    candidates = {side: _candidates(request, request.text(side)) for side in _SIDES}
     chosen = {side: found[0] for side, found in candidates.items() if len(found) == 1}
     if len(chosen) < len(_SIDES):
-        if visit.wants_json:
+        if request.wants_json:
             raise PageError(400, "a and b must each name one item")
-        return visit.html("compare.html", candidates=candidates, chosen=chosen, comparison=None)
+        return request.html("compare.html", candidates=candidates, chosen=chosen, comparison=None)
     comparison = archive.compare(*(item.id for item in chosen.values()))
-    if visit.wants_json:
-        return visit.json(comparison.as_json())
-    return visit.html(
+    if request.wants_json:
+        return request.json(comparison.as_json())
+    return request.html(
         "compare.html",
         candidates=candidates,
         chosen=chosen,
         comparison=comparison,
-        portraits={side: portray_item(archive, item) for side, item in chosen.items()},
+        charts_by_side={side: item_charts(archive, item) for side, item in chosen.items()},
         histograms=comparison.histograms and histogram_plot(comparison.histograms, both=True),
     )
 
 
-def groups(visit: Visit) -> Response:
-    archive, using = visit.archive, visit.text("using", "tonal")
+def groups(request: PageRequest) -> Response:
+    archive, using = request.archive, request.text("using", "tonal")
     offered = {
         field: [each.value for each in values if each.count > each.computed]
         or [each.value for each in values]
         for field, values in archive.search(top=0, facets=GROUP_FIELDS).facets.items()
         if len(values) > 1
     }
-    field = visit.text("field", next(iter(offered), "tradition"))
+    field = request.text("field", next(iter(offered), "tradition"))
     values = offered.get(field, [])[:_GROUPS_OFFERED]
-    names = [visit.text(side, "".join(values[at : at + 1])) for at, side in enumerate(_SIDES)]
+    names = [request.text(side, "".join(values[at : at + 1])) for at, side in enumerate(_SIDES)]
     comparison, problem = None, None
     try:
         if all(names):
             comparison = archive.compare_groups(field, *names, using=using)
     except FonesError as error:
         problem = str(error)
-    if visit.wants_json:
+    if request.wants_json:
         if not comparison:
             raise PageError(422, problem or "a and b must each name a value of the field")
-        return visit.json(comparison.as_json())
-    return visit.html(
+        return request.json(comparison.as_json())
+    return request.html(
         "groups.html",
         fields=list(offered),
         field=field,
@@ -69,10 +69,10 @@ def groups(visit: Visit) -> Response:
     )
 
 
-def _candidates(visit: Visit, text: str) -> list[Item]:
+def _candidates(request: PageRequest, text: str) -> list[Item]:
     if not text:
         return []
-    if named := visit.find(text):
+    if named := request.find(text):
         return [named]
-    hits = visit.archive.search(text, top=_CANDIDATES).hits
+    hits = request.archive.search(text, top=_CANDIDATES).hits
     return [hit.item for hit in hits if hit.item.recording_id]

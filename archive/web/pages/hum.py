@@ -5,12 +5,12 @@ from functools import partial
 from datasette import Response
 
 from archive.description import analyse
+from archive.web.charts.items import charts_of, overlaid_entries
 from archive.web.charts.melody import heard_plot
 from archive.web.pages.browse import filters_of
 from archive.web.pages.item import MOST_MATCHES
-from archive.web.portrait import overlaid_entries, portray
+from archive.web.request import PageRequest
 from archive.web.uploads import ANALYSIS_LIMITS, HUM_LIMITS, Upload
-from archive.web.visit import Visit
 from indexer.features.codec import decode
 from indexer.features.pipeline import Analysis, Job, Pipeline
 from indexer.features.values import Feature
@@ -33,33 +33,33 @@ class _Remembering(Pipeline):
         return decode(self._stored.get(name), partial(self.feature, PITCH.name))
 
 
-def hum_page(visit: Visit) -> Response:
-    return visit.html("hum.html", limits=HUM_LIMITS)
+def hum_page(request: PageRequest) -> Response:
+    return request.html("hum.html", limits=HUM_LIMITS)
 
 
-def matches(visit: Visit, upload: Upload) -> Response:
-    archive = visit.archive
-    top = visit.whole_number("top", MATCHES, most=MOST_MATCHES)
+def matches(request: PageRequest, upload: Upload) -> Response:
+    archive = request.archive
+    top = request.whole_number("top", MATCHES, most=MOST_MATCHES)
     track = archive.pipeline.pitch(upload.path)
-    if not visit.wants_json and track.voiced_s < SHORTEST_QUERY_S:
-        return visit.html("matches.html", heard=None)
-    answer = archive.query(track, top=top, where=filters_of(visit))
-    if visit.wants_json:
-        return visit.json(answer.as_json(), source=upload.name)
+    if not request.wants_json and track.voiced_s < SHORTEST_QUERY_S:
+        return request.html("matches.html", heard=None)
+    answer = archive.query(track, top=top, where=filters_of(request))
+    if request.wants_json:
+        return request.json(answer.as_json(), source=upload.name)
     entries = overlaid_entries(archive, track, answer.matches)
-    return visit.html("matches.html", heard=heard_plot(track), answer=answer, entries=entries)
+    return request.html("matches.html", heard=heard_plot(track), answer=answer, entries=entries)
 
 
-def analyse_page(visit: Visit) -> Response:
-    return visit.html("analyse.html", limits=ANALYSIS_LIMITS)
+def analyse_page(request: PageRequest) -> Response:
+    return request.html("analyse.html", limits=ANALYSIS_LIMITS)
 
 
-def analysis(visit: Visit, upload: Upload) -> Response:
+def analysis(request: PageRequest, upload: Upload) -> Response:
     pipeline = _Remembering()
     described = analyse(upload.path, pipeline=pipeline)
-    if visit.wants_json:
-        found = described.as_json(pitch="pitch" in visit.arguments)
+    if request.wants_json:
+        found = described.as_json(pitch="pitch" in request.arguments)
         title = upload.name if described.title == upload.path.stem else described.title
-        return visit.json(found, source=upload.name, title=title)
-    portrait = portray(described, pipeline.feature)
-    return visit.html("analysis.html", name=upload.name, described=described, portrait=portrait)
+        return request.json(found, source=upload.name, title=title)
+    charts = charts_of(described, pipeline.feature)
+    return request.html("analysis.html", name=upload.name, described=described, charts=charts)

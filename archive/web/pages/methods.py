@@ -7,26 +7,26 @@ from datasette import Response
 from markdown_it import MarkdownIt
 from markupsafe import Markup
 
-from archive.web.visit import Visit
+from archive.web.request import PageRequest
 from query.classifiers.report import SEVERAL_OUTCOMES
 
 MEASURED = Path(__file__).parents[1] / "classifiers.md"  # Sections of docs/benchmarks.md.
 _CRAWLERS_STAY_OUT = ("/archive", "/compare", "/*?", "/item/*/")  # Endless, or costly.
 
 
-def methods(visit: Visit) -> Response:
-    return visit.html(
+def methods(request: PageRequest) -> Response:
+    return request.html(
         "methods.html",
         measured=_measured(),
-        classifiers=visit.archive.classifiers(),
+        classifiers=request.archive.classifiers(),
         outcomes=SEVERAL_OUTCOMES,
     )
 
 
-def robots(visit: Visit) -> Response:
+def robots(request: PageRequest) -> Response:
     rules = [f"Disallow: {path}" for path in _CRAWLERS_STAY_OUT] + ["Allow: /?page="]
     return Response.text(
-        "\n".join(["User-agent: *", *(rules if visit.site.publication else ["Disallow: /"]), ""])
+        "\n".join(["User-agent: *", *(rules if request.site.publication else ["Disallow: /"]), ""])
     )
 
 

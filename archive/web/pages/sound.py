@@ -8,12 +8,12 @@ from datasette import Response
 
 from archive.catalogue.dublin_core import dublin_core_element
 from archive.catalogue.items import Item
-from archive.catalogue.locations import Locations
 from archive.exports.files import FILE_WRITERS, file_stem
 from archive.listening import copies
+from archive.store.locations import Locations
 from archive.web import markup
 from archive.web.files import FileReply, attachment
-from archive.web.visit import PageError, Visit
+from archive.web.request import PageError, PageRequest
 
 _MP3 = "audio/mpeg"
 _PLAYED_BY_ALL = {  # browsers, by container and codec
@@ -32,44 +32,44 @@ _DOWNLOADS = {  # For each: the export format that holds it, and the end of its 
 }
 
 
-def sound(visit: Visit) -> FileReply:
+def sound(request: PageRequest) -> FileReply:
     """Its own span, and nothing of the tape around it."""
-    database, item = visit.archive.database, visit.item()
+    database, item = request.archive.database, request.item()
     if not item.recording_id:
-        raise PageError(404, visit.say("This item has no sound here."))
-    if visit.site.publication and item.kind == "audio" and item.source:
+        raise PageError(404, request.say("This item has no sound here."))
+    if request.site.publication and item.kind == "audio" and item.source:
         return FileReply(item.source, _MP3)
-    content_type = copies.is_whole(database, item) and _type_if_playable(item)
+    content_type = item.is_whole and _type_if_playable(item)
     if content_type and (path := Locations(database).readable_path(item.recording_id)):
         return FileReply(path, content_type)
     # With no extension, no ingest takes the copy for a recording.
-    path = visit.site.listening_folder / copies.copy_name(database, item)
+    path = request.site.listening_folder / copies.copy_name(database, item)
     if not path.exists():
         copies.write_copy(database, item, path)
     return FileReply(path, _MP3)
 
 
-def download(visit: Visit) -> Response | FileReply:
-    item, form = visit.item(), visit.part("form")
+def download(request: PageRequest) -> Response | FileReply:
+    item, form = request.item(), request.part("form")
     if form == "sound":
-        reply = sound(visit)
+        reply = sound(request)
         name = (
             f"{file_stem(item)}.{reply.content_type.removeprefix('audio/').replace('mpeg', 'mp3')}"
         )
         return FileReply(reply.path, reply.content_type, attachment(name))
     if form == "dublin-core":
-        address = markup.item_url(visit, item)
+        address = markup.item_url(request, item)
         record = dublin_core_element(markup.as_catalogued(item), address=address)
         body = ElementTree.tostring(record, encoding="utf-8", xml_declaration=True)
         return Response(body, 200, attachment(f"{file_stem(item)}.xml"), "application/xml")
     if form in _DOWNLOADS:
         export, ending = _DOWNLOADS[form]
-        if write := dict(FILE_WRITERS[export](visit.archive.database, item)).get(ending):
+        if write := dict(FILE_WRITERS[export](request.archive.database, item)).get(ending):
             with tempfile.TemporaryDirectory() as folder:
                 write(path := Path(folder, "download"))
                 headers = attachment(file_stem(item) + ending)
                 return Response(path.read_bytes(), 200, headers, "application/octet-stream")
-    raise PageError(404, visit.say("This item has no such download."))
+    raise PageError(404, request.say("This item has no such download."))
 
 
 def _type_if_playable(item: Item) -> str | None:

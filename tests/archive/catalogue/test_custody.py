@@ -12,8 +12,8 @@ import pytest
 
 from archive import Archive, FonesError
 from archive.catalogue.changes import ChangeSet
-from archive.demo.files import write_pitch_csv
 from archive.demo.tunes import compose, perform
+from archive.exports.writers import write_pitch_csv
 from indexer.features.extractor import BlockExtractor
 from indexer.features.pipeline import Pipeline
 from indexer.store import database as database_module

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from archive import FonesError
-from archive.catalogue.folding import fold
+from archive.text.folding import fold
 
 
 @pytest.fixture

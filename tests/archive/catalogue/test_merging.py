@@ -4,8 +4,8 @@ import pytest
 
 from archive import FonesError
 from archive.demo.files import write_wav
-from archive.demo.synthesis import render
 from archive.demo.tunes import compose, perform
+from archive.listening.synthesis import render
 
 
 def encode(source, target, codec):

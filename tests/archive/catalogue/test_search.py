@@ -3,8 +3,8 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from archive import Archive, FonesError
-from archive.catalogue.search.words import sound_of, words_of
-from archive.catalogue.search.years import years_of
+from archive.text.words import sound_of, words_of
+from archive.text.years import years_of
 
 
 def titles(archive, words="", **options):

@@ -10,8 +10,8 @@ import pytest
 
 from archive import __version__
 from archive.demo.files import write_wav
-from archive.demo.synthesis import render
 from archive.demo.tunes import compose, perform
+from archive.listening.synthesis import render
 
 DOCS = Path(__file__).parents[3] / "docs"
 FEATURES = {"tonic_hz", "makam", "texture", "peaks", "segments", "motifs", "instruments"}

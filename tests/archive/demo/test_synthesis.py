@@ -1,9 +1,10 @@
 import numpy as np
 import pytest
 
-from archive.demo.files import write_midi, write_pitch_csv
-from archive.demo.synthesis import VOICES, render
+from archive.demo.files import write_midi
 from archive.demo.tunes import MODES, compose, perform
+from archive.exports.writers import write_pitch_csv
+from archive.listening.synthesis import VOICES, render
 from indexer.pitch.track import HOP_S, PitchTrack
 from indexer.sources.midi import read_midi
 from indexer.sources.pitch_csv import read_pitch_csv

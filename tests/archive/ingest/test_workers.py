@@ -5,14 +5,14 @@ import time
 from contextlib import closing
 
 from archive import Archive
+from archive.store.schema import open_database
 from indexer.features.extractor import ItemExtractor
 from indexer.features.pipeline import Pipeline
 from indexer.pitch.extractor import PITCH
-from indexer.store.database import Database
 
 
 def dump(folder):
-    with closing(Database(folder)) as database:
+    with closing(open_database(folder)) as database:
         return [
             sorted(map(tuple, database.execute(f"SELECT * FROM {table}")), key=repr)
             for table in ("item_overview", "recording_features", "item_features", "analysed")

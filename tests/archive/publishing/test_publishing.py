@@ -15,8 +15,8 @@ import pytest
 
 from archive import Archive
 from archive.demo.files import write_midi
-from archive.demo.synthesis import render
 from archive.demo.tunes import compose, perform
+from archive.listening.synthesis import render
 from archive.publishing import building
 from indexer.errors import FonesError
 from indexer.sources.audio import read_samples

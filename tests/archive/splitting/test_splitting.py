@@ -5,8 +5,8 @@ import pytest
 
 from archive import Archive
 from archive.demo.files import write_wav
-from archive.demo.synthesis import render
 from archive.demo.tunes import compose, perform
+from archive.listening.synthesis import render
 from indexer.errors import FonesError
 from indexer.pitch.track import SAMPLE_RATE_HZ
 

@@ -5,9 +5,10 @@ import shutil
 import pytest
 
 from archive import Archive
-from archive.demo.files import write_midi, write_pitch_csv, write_wav
-from archive.demo.synthesis import render
+from archive.demo.files import write_midi, write_wav
 from archive.demo.tunes import compose, perform
+from archive.exports.writers import write_pitch_csv
+from archive.listening.synthesis import render
 from indexer.pitch.track import PitchTrack
 
 MAKAMS = ("Hicaz", "Rast", "Segah")

@@ -67,8 +67,8 @@ def test_families_are_found_and_only_new_items_and_their_finds_searched_for(
     assert notated.family(family.id) == family
     assert len(notated.item_ids({"family": family.id})) == 2
 
-    searched, search = [], links._search
-    monkeypatch.setattr(links, "_search", lambda *key: searched.append(key[2]) or search(*key))
+    searched, search = [], links.links_of
+    monkeypatch.setattr(links, "links_of", lambda *key: searched.append(key[1]) or search(*key))
     notated.ingest(write_tune("new.mid", 0), workers=1)
     notated.remove("twin")
     notated.find_families()

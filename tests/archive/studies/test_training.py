@@ -7,7 +7,8 @@ import pytest
 from archive import FonesError
 from archive.demo.files import write_midi
 from archive.demo.tunes import compose
-from query.classifiers import suggest_for_new_items, suggesting
+from archive.studies.classifiers import suggest_for_new_items
+from query.classifiers import classifier
 
 TRAINED = "SELECT item_id, value, probability FROM computed_values WHERE origin = 'trained'"
 
@@ -32,14 +33,15 @@ def test_suggestions_reach_later_items_without_scikit_learn(notated, suggested, 
     notated.train("makam")
     notated.ingest(write_midi(tmp_path / "later.mid", compose(77, makam="Segah")), workers=1)
     notated.database.execute("DELETE FROM classified")
+    notated.database.execute("DELETE FROM computed_values WHERE origin = 'trained'")
     script = (
-        "import sys, archive, query.classifiers as c;"
-        "assert c.suggest_for_new_items(archive.Archive().database) == 7;"
+        "import sys, archive, archive.studies.classifiers as c;"
+        "c.suggest_for_new_items(archive.Archive().database);"
         "assert not {'sklearn', 'scipy'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", script], check=True)
     assert suggested(notated, "later", "makam") == ["Segah"]
-    assert suggest_for_new_items(notated.database) == 0
+    assert len(notated.database.tuples(TRAINED)) == 7
 
 
 def test_a_corrected_tonic_changes_the_suggestion(notated):
@@ -52,8 +54,8 @@ def test_a_corrected_tonic_changes_the_suggestion(notated):
 
 def test_a_new_version_of_an_input_makes_the_model_stale(notated, monkeypatch):
     notated.train("makam")
-    newer = [replace(e, version="new") if e.name == "melody" else e for e in suggesting.EXTRACTORS]
-    monkeypatch.setattr(suggesting, "EXTRACTORS", newer)
+    newer = [replace(e, version="new") if e.name == "melody" else e for e in classifier.EXTRACTORS]
+    monkeypatch.setattr(classifier, "EXTRACTORS", newer)
     suggest_for_new_items(notated.database)
     assert notated.classifiers()[0].stale
     assert not notated.database.tuples(TRAINED)
@@ -119,7 +121,6 @@ def test_a_rejection_outlives_training_and_can_be_undone(notated, suggested):
     assert "Rast" not in suggested(notated, "Rast5", "makam")
     assert notated.item("Rast5").id not in notated.item_ids({"makam": "Rast"})
     notated.undo()
-    suggest_for_new_items(notated.database)
     assert suggested(notated, "Rast5", "makam") == ["Rast"]
 
 

@@ -3,8 +3,8 @@ import re
 import numpy as np
 import pytest
 
-from archive.answers import Match
 from archive.demo.tunes import compose, perform
+from archive.queries.answers import Match
 from archive.web.charts.melody import overlay_plot, parts_of
 from archive.web.charts.plot import Axis, line
 

@@ -6,8 +6,8 @@ import pytest
 
 import archive.web
 from archive import Archive
-from archive.catalogue.fields import STANDARD_FIELDS
 from archive.demo.files import write_wav
+from archive.store.fields import STANDARD_FIELDS
 from archive.web.language import Language, translations
 from indexer.instruments.names import ANSWERS
 from indexer.sources.audio import read_samples

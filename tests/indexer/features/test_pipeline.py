@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from archive import Archive, FonesError, analyse
-from archive.catalogue.items import add_item
+from archive.catalogue.changes import ChangeSet
 from indexer.features.extractor import BlockExtractor, ItemExtractor
 from indexer.features.pipeline import Pipeline
 from indexer.features.values import Frames, Summary
@@ -128,7 +128,9 @@ def test_a_correction_reaches_dependents_and_outlives_reanalysis(chain):
 def test_an_item_gets_frames_cut_to_its_span(chain):
     with chain.open() as archive:
         with archive.database.transaction():
-            part = add_item(archive.database, archive.item("a.wav").recording_id, 0.8, 1.2)
+            part = ChangeSet(archive.database, "passage").add_item(
+                archive.item("a.wav").recording_id, 0.8, 1.2
+            )
         archive.ingest()
         assert archive.show(part).features["loud_s"] == pytest.approx([0.8, 0.4])
         assert isinstance(archive.feature(part, "level"), Frames)

@@ -8,8 +8,8 @@ import pytest
 
 from archive import analyse
 from archive.demo.files import write_wav
-from archive.demo.synthesis import render
 from archive.demo.tunes import compose, perform
+from archive.listening.synthesis import render
 from indexer.features.blocks import BLOCK_SAMPLES, extract_frames
 from indexer.pitch.extractor import PITCH
 from indexer.pitch.track import SAMPLE_RATE_HZ

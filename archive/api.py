@@ -1,0 +1,504 @@
+"""`Archive`: everything that the commands do, from Python. It only finds items and passes them on.
+
+A method imports what only it needs, so that the others start quickly.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Collection, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self
+
+from archive.catalogue import editing, history, merging, outputs, suggestions
+from archive.catalogue.finding import find_item
+from archive.catalogue.history import UndoReport
+from archive.catalogue.items import Item
+from archive.catalogue.search.filters import Where, items_where
+from archive.catalogue.search.results import SearchResult, search
+from archive.catalogue.values import entered_or_computed, field_named, members_of
+from archive.changing import changing
+from archive.description import Description, describe_item
+from archive.progress import OnProgress
+from archive.queries import melody, motifs
+from archive.queries.answers import Answer
+from archive.queries.motifs import StoredMotif
+from archive.store import items, log
+from archive.store.clusters import report as stored_clustering
+from archive.studies import clusters, families
+from archive.studies.families import Family
+from archive.workspace import Workspace, archive_folder
+from indexer.errors import FonesError, naming
+from indexer.features.pipeline import Pipeline
+from indexer.features.values import Feature
+from indexer.pitch.track import PitchTrack
+from indexer.store.features import load_feature
+
+if TYPE_CHECKING:
+    import sqlite_utils
+
+    from archive.catalogue.sheets.importing import ImportReport
+    from archive.exports.exporting import ExportReport
+    from archive.ingest.fixity import VerifyReport
+    from archive.ingest.relinking import RelinkReport
+    from archive.ingest.report import IngestReport
+    from archive.publishing.building import PublishReport
+    from archive.queries.similar import Comparison
+    from archive.splitting.tape import Split
+    from query.classifiers.report import Training
+    from query.clusters.report import Clustering
+    from query.similarity.groups import GroupComparison
+
+Name = str | Path  # An item's id, or the path or file name of its recording.
+
+
+class Archive:
+    """An open archive, for one thread. Every problem that a user can act on is a `FonesError`.
+
+    `folder` is `$FONES_ARCHIVE` or `./fones-archive` unless given.
+    """
+
+    def __init__(
+        self,
+        folder: str | Path | None = None,
+        *,
+        create: bool = False,
+        pipeline: Pipeline | None = None,
+    ) -> None:
+        self._workspace = Workspace(archive_folder(folder), pipeline or Pipeline(), create=create)
+        self.database, self.indexes = self._workspace.database, self._workspace.indexes
+        self.folder, self.pipeline = self.database.folder, self._workspace.pipeline
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._workspace.close()
+
+    # Reading
+
+    def item(self, item: Name) -> Item:
+        return find_item(self.database, item)
+
+    def item_ids(self, where: Where = ()) -> list[str]:
+        """The ids of all items, or of those with the given values, in any case or accents."""
+        only = self._only(where)
+        return items.ids(self.database) if only is None else sorted(only)
+
+    def show(self, item: Name) -> Description:
+        return describe_item(self.database, self.pipeline, self.item(item))
+
+    def feature(self, item: Name, name: str) -> Feature | None:
+        """A stored feature, such as "pitch", for an item's span."""
+        return load_feature(self.database, self.item(item).id, name)
+
+    def tables(self) -> sqlite_utils.Database:
+        """The database, read-only, for your own SQL."""
+        import sqlite_utils
+
+        return sqlite_utils.Database(self.database.reader())
+
+    def search(
+        self,
+        words: str = "",
+        *,
+        where: Where = (),
+        top: int = 20,
+        offset: int = 0,
+        sort: str = "relevance",
+        facets: Sequence[str] = (),
+    ) -> SearchResult:
+        """A page of the items that hold all the words, or of all items if there are none."""
+        only = self._only(where)
+        return search(self.database, words, only, top=top, offset=offset, sort=sort, facets=facets)
+
+    # Files
+
+    def ingest(
+        self,
+        *paths: str | Path,
+        metadata: str | Path | None = None,
+        encoding: str | None = None,
+        accept_changes: bool = False,
+        workers: int | None = None,
+        scheduler: str | None = None,
+        on_progress: OnProgress = None,
+    ) -> IngestReport:
+        """Add files and folders, apply a metadata table, and recompute every stale feature.
+
+        `workers=0` means one for each core; None also, but a small job then stays in this process.
+        """
+        from archive.catalogue.sheets.table import read_table
+        from archive.ingest.runner import Runner
+        from archive.ingest.stages import ingest
+
+        # Read first, so that a fault in the table does not show only after hours of analysis.
+        table = read_table(Path(metadata), encoding=encoding) if metadata else None
+        runner = Runner(self._workspace, on_progress, workers, scheduler)
+        return ingest(runner, list(map(Path, paths)), table, accept_changes=accept_changes)
+
+    def verify(self, *, on_progress: OnProgress = None) -> VerifyReport:
+        """Check the database, hash every file, and flag those that are changed or missing."""
+        from archive.ingest.fixity import verify
+
+        return verify(self._workspace, on_progress)
+
+    def forget_missing_copies(self) -> list[Path]:
+        """Stop expecting the missing files of items that still have another."""
+        from archive.ingest.fixity import forget_missing_copies
+
+        with changing(self._workspace, "missing copies forgotten") as changes:
+            return forget_missing_copies(changes)
+
+    def relink(self, *folders: str | Path, on_progress: OnProgress = None) -> RelinkReport:
+        """Look in these folders for the files that are no longer where they were."""
+        from archive.ingest.relinking import relink
+
+        return relink(self._workspace, list(map(Path, folders)), on_progress)
+
+    def copies(self) -> list[merging.Copy]:
+        """The items that hold the same sound as a better one, such as the MP3s of masters."""
+        return merging.find_copies(self.database)
+
+    def backup(self, target: str | Path) -> Path:
+        """Copy the database into a new folder, which is then an archive; gives the file."""
+        return outputs.back_up(self.database, Path(target))
+
+    # Changing the catalogue
+
+    def edit(self, item: Name, values: editing.Edits, *, new_fields: bool = False) -> Item:
+        """Set fields and `access`, all or nothing. An empty value or None clears a field."""
+        item_id = self.item(item).id
+        with changing(self._workspace, f"edit of {item_id}") as changes:
+            editing.edit_item(changes, self.item(item_id).id, values, new_fields=new_fields)
+        return self.item(item_id)
+
+    def correct(self, item: Name, name: str, value: Any) -> None:
+        """Overrule a computed value, and recompute what depends on it. None withdraws."""
+        item_id = self.item(item).id
+        with naming(item), changing(self._workspace, f"correction of {item_id}") as changes:
+            editing.correct_item(changes, self.pipeline, item_id, name, value)
+
+    def remove(self, item: Name) -> Item:
+        """Take an item out of the catalogue. Its file is untouched, and `undo` brings it back."""
+        found = self.item(item)
+        with naming(item), changing(self._workspace, f"removal of {found.id}") as changes:
+            editing.remove_item(changes, self.item(found.id))
+        return found
+
+    def merge(self, keep: Name, copy: Name, *, anyway: bool = False) -> Item:
+        """Make one item of two. Two recordings must hold the same sound, unless `anyway`."""
+        keep_id, copy_id = self.item(keep).id, self.item(copy).id
+        with changing(self._workspace, f"merge of {copy_id} into {keep_id}") as changes:
+            merging.merge_items(changes, self.item(keep_id), self.item(copy_id), anyway=anyway)
+        return self.item(keep_id)
+
+    def split(self, tape: Name, *, accept: bool = False) -> Split:
+        """The songs on a tape: its items if it has been split, else those that are proposed.
+
+        With `accept` they become items, unless there are fewer than two.
+        """
+        from archive.splitting.proposal import current_songs, find_tape
+        from archive.splitting.tape import Split, set_songs
+
+        found = find_tape(self.database, str(tape))
+        with naming(tape):
+            songs = current_songs(self.database, found)
+            if accept and not found.is_container and len(songs) > 1:
+                with changing(self._workspace, f"split of {found.id}") as changes:
+                    if not self.item(found.id).is_container:  # Another process may have been first.
+                        set_songs(changes, self.item(found.id), songs)
+                return self.split(found.id)
+        return Split(found, tuple(songs))
+
+    def import_labels(self, kind: str, item: Name, path: str | Path) -> int:
+        """Apply a label track as a correction, all or nothing; gives the number of changes."""
+        from archive.splitting.correcting import apply_labels, find_labelled
+
+        item_id = find_labelled(self.database, kind, str(item)).id
+        description = f"labels of the {kind} of {item_id}"
+        with naming(path), changing(self._workspace, description) as changes:
+            apply_labels(changes, kind, self.item(item_id), Path(path))
+        return changes.count
+
+    def import_metadata(
+        self,
+        table: str | Path,
+        *,
+        encoding: str | None = None,
+        keep_unmatched: bool = False,
+        dry_run: bool = False,
+    ) -> ImportReport:
+        """Apply a CSV, TSV or XLSX table, all or nothing."""
+        from archive.catalogue.sheets.importing import import_table, without_collecting
+        from archive.catalogue.sheets.table import read_table
+
+        with without_collecting():
+            read = read_table(Path(table), encoding=encoding)
+            with changing(self._workspace, f"import of {read.path.name}") as changes:
+                return import_table(changes, read, keep_unmatched=keep_unmatched, dry_run=dry_run)
+
+    def accept_suggestion(self, item: Name, field: str, value: str | None = None) -> list[str]:
+        """Enter what is suggested, or only this one of several values, as a person's own."""
+        item_id, field = self.item(item).id, field_named(self.database, field)
+        with changing(
+            self._workspace, f"acceptance of a suggested {field} for {item_id}"
+        ) as changes:
+            return suggestions.accept(changes, item_id, field, value)
+
+    def reject_suggestion(self, item: Name, field: str, value: str | None = None) -> list[str]:
+        """Withdraw a suggestion, so that no model makes it again. `undo` takes that back."""
+        item_id, field = self.item(item).id, field_named(self.database, field)
+        with changing(
+            self._workspace, f"rejection of a suggested {field} for {item_id}"
+        ) as changes:
+            return suggestions.reject(changes, item_id, field, value)
+
+    def history(self, top: int = 20) -> list[log.Entry]:
+        """What the latest commands changed, newest first."""
+        return log.entries(self.database, top)
+
+    def changes(self, of: int | Name) -> list[log.Change]:
+        """The changes in a numbered entry of the history, or to an item, even a removed one."""
+        return history.changes_of(self.database, of)
+
+    def undo(self, number: int | None = None) -> UndoReport:
+        """Undo an entry of the history, by default the latest that stands."""
+        with self.database.writing():
+            entry = history.entry_to_undo(self.database, number)
+            description = f"undo of {entry.description}"
+            with changing(self._workspace, description, undoes=entry.number) as changes:
+                return history.undo(changes, entry)
+
+    # Searching by melody, and comparing
+
+    def query(
+        self,
+        source: str | Path | PitchTrack,
+        *,
+        top: int = 10,
+        by: str = "melody",
+        where: Where = (),
+    ) -> Answer:
+        """The items nearest to a sound, MIDI or pitch-track file, or by melody to a track."""
+        if by != "melody":
+            if isinstance(source, PitchTrack):
+                raise FonesError(f"a query by {by} needs a file")
+            return self.similar_to_file(source, top=top, by=by, where=where)
+        only = self._only(where)
+        name = "pitch track" if isinstance(source, PitchTrack) else str(source)
+        with naming(name):
+            track = source if isinstance(source, PitchTrack) else self.pipeline.pitch(Path(source))
+            return melody.find_melody(self._workspace, name, track, top, only)
+
+    def query_notes(self, notes: str, *, top: int = 10, where: Where = ()) -> Answer:
+        """The items nearest to typed notes."""
+        from query.melody.notes import parse_notes
+
+        track = parse_notes(notes)
+        return melody.find_melody(self._workspace, notes, track, top, self._only(where))
+
+    def query_passage(
+        self,
+        item: Name,
+        start_s: float = 0.0,
+        end_s: float = math.inf,
+        *,
+        top: int = 10,
+        where: Where = (),
+    ) -> Answer:
+        """The other items nearest to a passage; its times count from the recording's start."""
+        found, only = self.item(item), self._only(where)
+        with naming(item):
+            track, itself = melody.passage_of(self.database, found, start_s, end_s)
+            return melody.find_melody(self._workspace, str(item), track, top, only, itself)
+
+    def similar(self, item: Name, *, top: int = 10, by: str = "all", where: Where = ()) -> Answer:
+        """The other items nearest to this one, by "melody", "motif", "tonal", "timbre" or "all".
+
+        A motif's id in place of the item gives the places where that motif occurs.
+        """
+        from archive.queries.similar import similar_to
+
+        if by in ("motif", "all") and motifs.is_motif_id(self.database, str(item)):
+            return self.find_motif(str(item), top=top, where=where)
+        return similar_to(self._workspace, str(item), self.item(item), by, top, self._only(where))
+
+    def similar_to_file(
+        self, source: str | Path, *, top: int = 10, by: str = "all", where: Where = ()
+    ) -> Answer:
+        """The same for a file. It may be a hum, so its timbre has no say in "all"."""
+        from archive.queries.similar import similar_to
+
+        return similar_to(self._workspace, str(source), Path(source), by, top, self._only(where))
+
+    def compare(self, first: Name, second: Name) -> Comparison:
+        """Two items' similarity of each kind, and their histograms at the best shift."""
+        from archive.queries.similar import compare
+
+        return compare(self.database, first, second)
+
+    def compare_groups(
+        self, field: str, *values: str, using: str = "tonal", where: Where = ()
+    ) -> GroupComparison:
+        """The similarity within and between the groups of a field: these, or all of them."""
+        from query.similarity.groups import compare_groups
+
+        field, only = field_named(self.database, field), self._only(where)
+        groups = members_of(entered_or_computed(self.database, field), values, field)
+        if only is not None:
+            groups = {name: sorted(only.intersection(ids)) for name, ids in groups.items()}
+        return compare_groups(self.database, field, groups, using)
+
+    def motifs(self, item: Name) -> tuple[StoredMotif, ...]:
+        """An item's motifs in order of first appearance, as computed or as corrected."""
+        return motifs.motifs_of(self.database, self.item(item).id)
+
+    def motif(self, motif_id: str) -> StoredMotif:
+        """The motif `ITEM:LABEL`, where the item may also be given by its path or file name."""
+        return motifs.load_motif(self.database, motif_id)
+
+    def find_motif(self, motif_id: str, *, top: int = 10, where: Where = ()) -> Answer:
+        """The other items in which a motif occurs, each with its best occurrence."""
+        return motifs.find_motif(self._workspace, motif_id, top, self._only(where))
+
+    # Studies
+
+    def train(
+        self, field: str, *, on: Sequence[str] = (), where: Where = (), features: str | None = None
+    ) -> Training:
+        """Learn a field from the items that have it, and suggest it for the rest.
+
+        `on` and `where` narrow what is learned from; `Training.applied` says how the other
+        labelled items are then classified.
+        """
+        from archive.studies.classifiers import train_field
+
+        field = field_named(self.database, field)
+        return train_field(self._workspace, field, self._only(where), on, features)
+
+    def classifiers(self) -> list[Training]:
+        """Each trained field, with its measured results."""
+        from archive.studies.classifiers import trainings
+
+        return trainings(self.database)
+
+    def forget_classifier(self, field: str) -> None:
+        """Remove a trained model and its suggestions. What people accepted stays."""
+        from archive.studies.classifiers import forget
+
+        if not forget(self.database, field_named(self.database, field)):
+            raise FonesError(f"{field} has not been trained")
+
+    def cluster(
+        self,
+        *,
+        features: str | None = None,
+        method: str = "k-means",
+        k: int | None = None,
+        where: Where = (),
+    ) -> Clustering:
+        """Cluster the items on "low", "mid" or "both" features, in place of the last clustering."""
+        return clusters.make_clusters(self.database, self._only(where), features, method, k)
+
+    def clustering(self) -> Clustering | None:
+        """The stored clustering: its clusters, its curves and its self-organising map."""
+        return stored_clustering(self.database)
+
+    def cluster_table(self, field: str = "tradition") -> clusters.ClusterTable:
+        """How many items of each value each cluster holds, and what the clusters follow."""
+        return clusters.cluster_table(self.database, field_named(self.database, field))
+
+    def cluster_map(self, field: str | None = None) -> clusters.ClusterMap:
+        """Every clustered item's place, with its value of a field to colour it by."""
+        return clusters.cluster_map(self.database, field and field_named(self.database, field))
+
+    def cluster_members(
+        self, number: int, *, top: int = 50, offset: int = 0
+    ) -> list[clusters.ClusterMember]:
+        """A page of a cluster's items, the most typical first."""
+        return clusters.cluster_members(self.database, number, top, offset)
+
+    def find_families(self, *, on_progress: OnProgress = None) -> None:
+        """Group the performances of each melody. Only new and changed items are searched for."""
+        families.find_families(self._workspace, on_progress)
+
+    def families(self, *, top: int | None = None, offset: int = 0) -> list[Family]:
+        """The stored families, largest first."""
+        return families.list_families(self.database, top, offset)
+
+    def family(self, item: Name) -> Family | None:
+        """The stored family that has this id or this item; None if the item stands alone."""
+        named = families.load_family(self.database, str(item)) if str(item).isascii() else None
+        return named or families.load_family(
+            self.database, families.family_id_of(self.database, self.item(item).id)
+        )
+
+    def move_to_family(self, *members: Name, to: Name | None = None) -> None:
+        """Take items out of their families and into that of `to`, or else into one of their own."""
+        moved = [self.item(each).id for each in members]
+        with changing(self._workspace, f"family of {', '.join(moved)}") as changes:
+            family = to and self.family(to)
+            target = to and (family.members[0].id if family else self.item(to).id)
+            families.move(changes, moved, target or None)
+
+    # Outputs
+
+    def export(
+        self,
+        form: str,
+        target: str | Path,
+        items: Sequence[Name] = (),
+        *,
+        where: Where = (),
+        restricted: bool = False,
+    ) -> ExportReport:
+        """Write these items, or all, to the file or folder `target`.
+
+        Dublin Core is made to be passed on, so it holds restricted items only if asked to.
+        """
+        from archive.exports.exporting import export
+
+        return export(self._workspace, form, Path(target), items, self._only(where), restricted)
+
+    def export_metadata(self, table: str | Path, *, where: Where = ()) -> int:
+        """Write a CSV, TSV or XLSX table; gives the number of items in it."""
+        from archive.catalogue.sheets.exporting import export_table
+
+        return export_table(self.database, Path(table), self._only(where))
+
+    def export_labels(self, kind: str, item: Name, path: str | Path) -> int:
+        """Write an Audacity label track of items, segments or motifs; gives how many there are."""
+        from archive.splitting.correcting import current_labels, find_labelled
+        from archive.splitting.label_track import write_label_track
+
+        found = find_labelled(self.database, kind, str(item))
+        with naming(item):
+            labels = current_labels(self.database, kind, found)
+        with naming(path):
+            write_label_track(Path(path), labels)
+        return len(labels)
+
+    def publish(
+        self,
+        folder: str | Path,
+        *,
+        name: str | None = None,
+        contact: str | None = None,
+        fields: Collection[str] = (),
+        on_progress: OnProgress = None,
+    ) -> PublishReport:
+        """Build, or build again, an archive of what may be shown to the public.
+
+        `name` and `contact` stay as last given. `fields` are published beside the usual ones.
+        """
+        from archive.publishing.building import publish
+
+        tell = on_progress or (lambda _: None)
+        return publish(self._workspace, Path(folder), name, contact, fields, tell)
+
+    def _only(self, where: Where) -> set[str] | None:
+        return items_where(self.database, where)

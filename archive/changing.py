@@ -1,0 +1,40 @@
+"""The one way in which a person changes an archive: all or nothing, with all that follows."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from archive.catalogue.changes import ChangeSet
+from archive.store import computed, families
+from archive.workspace import Workspace
+from indexer.errors import FonesError
+
+
+@contextmanager
+def changing(
+    workspace: Workspace, description: str, *, undoes: int | None = None
+) -> Iterator[ChangeSet]:
+    """One entry of the history, which is kept only if the features and studies can follow it."""
+    database = workspace.database
+    with database.writing():
+        with database.transaction():
+            yield (changes := ChangeSet(database, description, undoes=undoes))
+            if any(changes.recordings) or changes.tables & {
+                computed.REJECTIONS,
+                families.CORRECTIONS,
+            }:
+                _recompute(workspace, changes)
+        if any(changes.recordings):
+            workspace.indexes.update()
+
+
+def _recompute(workspace: Workspace, changes: ChangeSet) -> None:
+    # Imported here, since an edit of words needs none of them.
+    from archive.ingest.refresh import refresh
+    from archive.ingest.runner import Runner
+    from archive.studies.classifiers import suggest_for_new_items
+    from archive.studies.families import regroup
+
+    for failure in refresh(Runner(workspace), changes.recordings).files:
+        raise FonesError(failure.detail)
+    suggest_for_new_items(workspace.database)
+    regroup(workspace.database)

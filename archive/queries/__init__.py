@@ -1,0 +1,1 @@
+"""Questions asked of an open archive, answered with items of its catalogue."""

@@ -1,0 +1,43 @@
+"""Finding the songs that a melody comes from."""
+
+from collections.abc import Collection
+
+from archive.catalogue.items import Item, items_overlapping
+from archive.queries.answers import Answer, check_top, name_matches
+from archive.workspace import Workspace
+from indexer.errors import FonesError
+from indexer.features.registry import INDEXED_MELODY
+from indexer.pitch.track import PitchTrack
+from indexer.store.database import Database
+from indexer.store.features import load_feature
+
+
+def find_melody(
+    workspace: Workspace,
+    name: str,
+    track: PitchTrack,
+    top: int,
+    only: Collection[str] | None,
+    exclude: Collection[str] = (),
+) -> Answer:
+    from query.melody.search import search_melody
+
+    check_top(top)
+    answer = search_melody(workspace.indexes.melody(), track, top=top, only=only, exclude=exclude)
+    return name_matches(workspace.database, name, answer)
+
+
+def passage_of(
+    database: Database, item: Item, start_s: float, end_s: float
+) -> tuple[PitchTrack, list[str]]:
+    """Its melody, and the items that hold this very passage."""
+    track = load_feature(database, item.id, INDEXED_MELODY)
+    if not isinstance(track, PitchTrack) or item.end_s is None:
+        raise FonesError("this item has no melody to search with")
+    start_s, end_s = max(start_s, item.start_s), min(end_s, item.end_s)
+    if not start_s < end_s:
+        raise FonesError(
+            "the passage must start before it ends, and lie between "
+            f"{item.start_s:.1f} s and {item.end_s:.1f} s"
+        )
+    return track.between(start_s, end_s), items_overlapping(database, item, start_s, end_s)

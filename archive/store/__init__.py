@@ -1,0 +1,1 @@
+"""The tables. Each has one module here that reads and writes it; nothing else holds SQL."""

@@ -1,0 +1,138 @@
+"""`fields`: the catalogue's fields, and the headers by which people name them."""
+
+import re
+from dataclasses import dataclass
+from functools import lru_cache
+
+from archive.text.folding import compose, fold
+from indexer.errors import FonesError
+from indexer.store.database import Database
+
+MAX_OWN_FIELDS = 500  # The catalogue view has a column for each, and SQLite allows 2,000.
+_BETWEEN_VALUES = re.compile(r"[;|\r\n]")
+
+
+@dataclass(frozen=True)
+class Field:
+    name: str
+    multi_valued: bool = False
+    other_headers: tuple[str, ...] = ()
+
+    def split(self, cell: str) -> tuple[str, ...]:
+        """The values in a cell. A comma parts nothing, since names are often "Surname, Name"."""
+        if self.multi_valued and _BETWEEN_VALUES.search(cell):
+            return tuple(dict.fromkeys(filter(None, map(str.strip, _BETWEEN_VALUES.split(cell)))))
+        return (value,) if (value := cell.strip()) else ()
+
+
+AWAITED_FILE = Field("awaited_file")  # Of a record whose sound is not yet in the archive.
+STANDARD_FIELDS = (
+    Field("title", False, ("τίτλος", "başlık", "eser adı")),
+    Field("other_titles", True, ("other title", "άλλοι τίτλοι", "diğer başlıklar")),
+    Field("performer", True, ("performers", "ερμηνευτής", "ερμηνευτές", "εκτελεστής", "icracı")),
+    Field("community", True, ("communities", "κοινότητα", "topluluk")),
+    Field("tradition", True, ("traditions", "παράδοση", "gelenek")),
+    Field("genre", True, ("genres", "είδος", "tür")),
+    Field("foni", True, ("φωνή",)),
+    Field("makam", True, ("maqam", "μακάμ", "μακάμι")),
+    Field("instrument", True, ("instruments", "όργανο", "όργανα", "çalgı", "çalgılar")),
+    Field("texture", True),
+    Field("place", True, ("places", "τόπος", "τοποθεσία", "yer")),
+    Field("place_greek", True, ("greek name",)),
+    Field("place_turkish", True, ("turkish name",)),
+    Field("latitude", False, ("γεωγραφικό πλάτος", "enlem")),
+    Field("longitude", False, ("γεωγραφικό μήκος", "boylam")),
+    Field("date", False, ("ημερομηνία", "χρονολογία", "tarih")),
+    Field("collector", True, ("collectors", "συλλέκτης", "derleyen")),
+    Field("language", True, ("languages", "γλώσσα", "dil")),
+    Field("lyrics", False, ("στίχοι", "sözler")),
+    Field("collection", True, ("συλλογή", "koleksiyon")),
+    Field("carrier", False, ("φορέας", "taşıyıcı")),
+    Field("side", False, ("πλευρά", "yüz")),
+    Field("shelf_mark", False, ("ταξιθετικός αριθμός", "yer numarası")),
+    Field("rights", False, ("δικαιώματα", "haklar")),
+    Field("notes", False, ("note", "σημειώσεις", "παρατηρήσεις", "notlar")),
+    AWAITED_FILE,
+)
+OWN_ID = "own id"  # The field for an `id` column that holds the user's numbers, not the archive's.
+
+_YEAR_HEADERS = ("year", "έτος", "χρονιά", "yıl", "sene")
+
+COMPUTED_FIELDS = ("cluster", "family")  # Filters and facets that no table need bring.
+
+# Columns of a table that are not fields: two name the item, and one sets its access.
+ID = Field("id", False, ("item id",))
+FILE = Field(
+    "file",
+    False,
+    ("file name", "file path", "path", "αρχείο", "όνομα αρχείου", "dosya", "dosya adı"),
+)
+ACCESS = Field("access", False, ("πρόσβαση", "erişim"))
+# Two that an export adds: where an item lies on its tape, and the history's last entry.
+PASSAGE = Field("passage (not imported)")
+EXPORTED_AFTER = Field("exported after entry")
+NOT_FIELDS = (ID, FILE, ACCESS, PASSAGE, EXPORTED_AFTER)
+
+
+def header_key(header: str) -> str:
+    """The same for `Shelf mark`, `SHELF_MARK:` and `shelfmark`."""
+    return re.sub(r"[\s_\-.:*]", "", fold(header))
+
+
+_BY_HEADER = {
+    header_key(header): field
+    for field in (*STANDARD_FIELDS, *NOT_FIELDS)
+    for header in (field.name, *field.other_headers)
+}
+
+
+@lru_cache(4 * MAX_OWN_FIELDS)
+def standard_field(header: str) -> Field | None:
+    return _BY_HEADER.get(header_key(header))
+
+
+@lru_cache(4 * MAX_OWN_FIELDS)
+def is_facet(name: str) -> bool:
+    field = standard_field(name)
+    if field is None:
+        return name in (*COMPUTED_FIELDS, "decade", "kind")
+    return field == ACCESS or (field.multi_valued and name != "other_titles")
+
+
+def field_for(header: str) -> Field:
+    """The standard field of this name, or else a field of the user's own, named as typed."""
+    return standard_field(header) or Field(" ".join(compose(header).split()))
+
+
+def stored_field(database: Database, header: str) -> Field | None:
+    """The field that a header names in this archive, in whatever spelling it was first given."""
+    key = header_key(header)
+    own = (name for name in own_fields(database) if header_key(name) == key)
+    return standard_field(header) or next(map(Field, own), None)
+
+
+def fields_in_use(database: Database) -> list[str]:
+    return database.column("SELECT name FROM fields ORDER BY rowid")
+
+
+def own_fields(database: Database) -> list[str]:
+    return database.column("SELECT name FROM fields WHERE NOT standard ORDER BY rowid")
+
+
+def year_field(database: Database) -> str | None:
+    """The user's own column of years, which dates the items that have no `date`."""
+    keys = set(map(header_key, _YEAR_HEADERS))
+    return next((name for name in own_fields(database) if header_key(name) in keys), None)
+
+
+def ensure_field(database: Database, header: str) -> Field:
+    """The field that a header names, added to the archive if it is new."""
+    field = stored_field(database, header)
+    if field is None and len(own_fields(database)) >= MAX_OWN_FIELDS:
+        raise FonesError(f"an archive holds at most {MAX_OWN_FIELDS} fields of your own")
+    field = field or field_for(header)
+    database.execute(
+        "INSERT OR IGNORE INTO fields VALUES (?, ?, ?)",
+        (field.name, field.multi_valued, field in STANDARD_FIELDS),
+    )
+    return field

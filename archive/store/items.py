@@ -1,0 +1,122 @@
+"""`items`, and the views that describe them."""
+
+import base64
+import hashlib
+import json
+import sqlite3
+from collections.abc import Collection
+from dataclasses import dataclass
+from itertools import count
+
+from indexer.store.database import IN_LIST, Database
+
+
+@dataclass(frozen=True)
+class Placing:
+    """Which sound an item is."""
+
+    recording_id: str | None
+    start_s: float = 0.0
+    end_s: float | None = None  # None: to the recording's end.
+    is_container: bool = False
+
+    def overlaps(self, start_s: float, end_s: float) -> bool:
+        return self.start_s < end_s and (self.end_s is None or self.end_s > start_s)
+
+
+def id_from(table: str, seed: str) -> str:
+    """It starts with a letter, which keeps spreadsheets from taking it for a number."""
+    digest = hashlib.sha256(f"{table} {seed}".encode()).digest()
+    return table[0] + base64.b32encode(digest[:10])[:10].decode().lower()
+
+
+def new_id(database: Database, table: str, seed: str) -> str:
+    """An unused id. The same seed gives the same one, so repeated ingests build equal archives."""
+    ids = (id_from(table, f"{seed} {each}") for each in count())
+    taken = f"SELECT 1 FROM {table} WHERE id = ?1 UNION SELECT 1 FROM merged_items WHERE id = ?1"
+    return next(each for each in ids if not database.value(taken, (each,)))
+
+
+def ids(database: Database, *, containers: bool = True) -> list[str]:
+    select = "SELECT id FROM items WHERE ? OR NOT is_container ORDER BY id"
+    return database.column(select, (containers,))
+
+
+def searchable(database: Database) -> dict[str, str]:
+    """The recording of each item that has sound and is no split tape."""
+    return dict(database.tuples("SELECT id, recording_id FROM searchable_items"))
+
+
+def not_searchable(database: Database) -> list[str]:
+    return database.column("SELECT id FROM items WHERE recording_id IS NULL OR is_container")
+
+
+def placing(database: Database, item_id: str) -> Placing | None:
+    return _placings(database, "id = ?", item_id).get(item_id)
+
+
+def placings(database: Database, item_ids: Collection[str]) -> dict[str, Placing]:
+    return _placings(database, f"id {IN_LIST}", json.dumps(list(item_ids)))
+
+
+def on_recording(database: Database, recording_id: str | None) -> dict[str, Placing]:
+    """In order of their starts."""
+    return _placings(database, "recording_id = ?", recording_id)
+
+
+def on_split_tapes(database: Database) -> dict[str, Placing]:
+    return _placings(
+        database, "recording_id IN (SELECT recording_id FROM items WHERE is_container)"
+    )
+
+
+def tape_id(database: Database, recording_id: str | None) -> str | None:
+    """The tape's own item, if this recording has been split."""
+    select = "SELECT id FROM items WHERE recording_id = ? AND is_container"
+    return database.value(select, (recording_id,))
+
+
+def access(database: Database, item_id: str) -> str | None:
+    return database.value("SELECT access FROM items WHERE id = ?", (item_id,))
+
+
+def published_access(database: Database, item_id: str) -> str:
+    return database.value("SELECT access FROM item_access WHERE id = ?", (item_id,))
+
+
+def overviews(
+    database: Database, item_ids: Collection[str] | None, *columns: str
+) -> list[sqlite3.Row]:
+    """These columns of `item_overview`, for these items or all."""
+    select = f"SELECT {', '.join(columns)} FROM item_overview"
+    if item_ids is None:
+        return database.execute(select).fetchall()
+    return database.execute(f"{select} WHERE id {IN_LIST}", [json.dumps(list(item_ids))]).fetchall()
+
+
+def place(database: Database, item_id: str, new: Placing) -> None:
+    database.execute(
+        "INSERT INTO items (id, recording_id, start_s, end_s, is_container)"
+        " VALUES (?1, ?2, ?3, ?4, ?5) ON CONFLICT DO UPDATE"
+        " SET recording_id = ?2, start_s = ?3, end_s = ?4, is_container = ?5",
+        (item_id, new.recording_id, new.start_s, new.end_s, new.is_container),
+    )
+
+
+def set_access(database: Database, item_id: str, level: str) -> None:
+    database.execute("UPDATE items SET access = ? WHERE id = ?", (level, item_id))
+
+
+def delete(database: Database, item_id: str) -> None:
+    database.execute("DELETE FROM items WHERE id = ?", (item_id,))
+
+
+def _placings(database: Database, condition: str, *parameters: str | None) -> dict[str, Placing]:
+    return {
+        item_id: Placing(recording_id, start_s, end_s, bool(is_container))
+        for item_id, recording_id, start_s, end_s, is_container in database.execute(
+            "SELECT id, recording_id, start_s, end_s, is_container FROM items"
+            f" WHERE {condition} ORDER BY start_s, id",
+            parameters,
+        )
+    }

@@ -1,0 +1,127 @@
+"""`change_sets` and `changes`: an entry for each command, and each change with its old value."""
+
+import json
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass
+from json.encoder import encode_basestring
+from typing import Any
+
+from indexer.store.database import IN_LIST, Database
+
+# An undo may itself be undone, and then counts for nothing.
+_UNDONE_BY = """(
+    SELECT max(id) FROM change_sets AS undo WHERE undo.undoes = sets.id
+        AND NOT EXISTS (SELECT 1 FROM change_sets WHERE undoes = undo.id)
+)"""
+_UNDOABLE = "EXISTS (SELECT 1 FROM changes WHERE change_set_id = sets.id AND kind != 'file')"
+_json = json.JSONEncoder(ensure_ascii=False, allow_nan=False).encode
+
+
+@dataclass(frozen=True)
+class Change:
+    number: int  # Of its entry.
+    subject_id: str  # An item, or for the kind "file" a recording.
+    kind: str
+    name: str
+    old: Any
+    new: Any
+
+
+@dataclass(frozen=True)
+class Entry:
+    """What one command changed."""
+
+    number: int
+    made_at: str  # UTC
+    description: str
+    changes: int
+    undone_by: int | None
+
+
+def add_entry(database: Database, description: str, undoes: int | None) -> int:
+    insert = "INSERT INTO change_sets (description, undoes) VALUES (?, ?) RETURNING id"
+    return database.value(insert, (description, undoes))
+
+
+def add_changes(
+    database: Database, number: int, kind: str, changes: Iterable[tuple[str, str, Any, Any]]
+) -> None:
+    """Each is a subject's id, a name, and the old and the new value."""
+    text = _texts if kind == "value" else _json
+    rows = [(None, number, of, kind, name, text(old), text(new)) for of, name, old, new in changes]
+    database.insert("changes", rows)
+
+
+def latest_number(database: Database) -> int:
+    return database.value("SELECT coalesce(max(id), 0) FROM change_sets")
+
+
+def entries(database: Database, top: int) -> list[Entry]:
+    return _entries(database, "true", top=top)
+
+
+def entry(database: Database, number: int, *, undoable: bool = False) -> Entry | None:
+    found = _entries(database, f"id = {number:d} AND {_UNDOABLE if undoable else 'true'}")
+    return next(iter(found), None)
+
+
+def latest_standing(database: Database) -> Entry | None:
+    found = _entries(database, f"undoes IS NULL AND {_UNDONE_BY} IS NULL AND {_UNDOABLE}")
+    return next(iter(found), None)
+
+
+def changes_in(
+    database: Database, number: int, subject_ids: Collection[str] | None = None
+) -> list[Change]:
+    if subject_ids is None:
+        return _changes(database, "change_set_id = ?", number)
+    listed = json.dumps(list(subject_ids))
+    return _changes(database, f"change_set_id = ? AND subject_id {IN_LIST}", number, listed)
+
+
+def changes_to(database: Database, subject_ids: Collection[str | None]) -> list[Change]:
+    return _changes(database, f"subject_id {IN_LIST}", json.dumps(list(subject_ids)))
+
+
+def changes_after(database: Database, number: int) -> list[Change]:
+    return _changes(database, "change_set_id > ?", number)
+
+
+def numbers_described(database: Database, description: str, *, undone: bool = False) -> list[int]:
+    return database.column(
+        "SELECT id FROM change_sets WHERE description = ?"
+        " AND (NOT ? OR id IN (SELECT undoes FROM change_sets))",
+        (description, undone),
+    )
+
+
+def removed_items(database: Database) -> set[str]:
+    select = "SELECT subject_id FROM changes WHERE kind = 'item' AND new = 'null'"
+    return set(database.column(select))
+
+
+def _texts(values: Sequence[str]) -> str:
+    """As `_json`, and several times as fast."""
+    return f"[{', '.join(map(encode_basestring, values))}]" if values else "[]"
+
+
+def _entries(database: Database, condition: str, top: int = 1) -> list[Entry]:
+    rows = database.execute(
+        f"SELECT id AS number, made_at, description, {_UNDONE_BY} AS undone_by,"
+        " (SELECT count(*) FROM changes WHERE change_set_id = sets.id) AS changes"
+        f" FROM change_sets AS sets WHERE {condition} ORDER BY id DESC LIMIT ?",
+        (top,),
+    )
+    return [Entry(**row) for row in rows]
+
+
+def _changes(database: Database, condition: str, *parameters: Any) -> list[Change]:
+    rows = database.tuples(
+        "SELECT change_set_id, subject_id, kind, name, old, new FROM changes"
+        f" WHERE {condition} ORDER BY id",
+        parameters,
+    )
+    return [
+        Change(number, subject_id, kind, name, json.loads(old), json.loads(new))
+        for number, subject_id, kind, name, old, new in rows
+    ]

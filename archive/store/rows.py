@@ -1,0 +1,58 @@
+"""Whole rows as JSON, so that removing, merging and undoing cover tables that they do not know."""
+
+import sqlite3
+from contextlib import suppress
+from typing import Any
+
+from indexer.store.database import Database
+
+Row = dict[str, Any]
+
+# Logged value by value, or computed again. Every other table is taken to be curated.
+_NOT_AS_ROWS = ("item_values", "corrections", "item_features", "computed_values")
+
+
+def references_to_items(database: Database) -> list[tuple[str, str]]:
+    """Each curated table and column that holds an item's id."""
+    found = database.execute(
+        'SELECT name, "from" FROM sqlite_master, pragma_foreign_key_list(name)'
+        " WHERE type = 'table' AND \"table\" = 'items' ORDER BY 1, 2"
+    )
+    return [(table, column) for table, column in found if table not in _NOT_AS_ROWS]
+
+
+def select(database: Database, table: str, column: str, value: str) -> list[Row]:
+    found = database.execute(f"SELECT * FROM {_quoted(table)} WHERE {_quoted(column)} = ?", [value])
+    return [
+        {
+            name: {"hex": cell.hex()} if isinstance(cell, bytes) else cell
+            for name, cell in dict(row).items()
+        }
+        for row in found
+    ]
+
+
+def delete(database: Database, table: str, rows: list[Row]) -> None:
+    for row in rows:
+        same = " AND ".join(f"{_quoted(name)} IS ?" for name in row)
+        database.execute(f"DELETE FROM {_quoted(table)} WHERE {same}", _cells(row))
+
+
+def insert(database: Database, table: str, rows: list[Row]) -> list[Row]:
+    """Add the rows whose place is not taken and whose subjects still exist, and give those."""
+    added = []
+    for row in rows:
+        names, marks = ", ".join(map(_quoted, row)), ", ".join("?" * len(row))
+        sql = f"INSERT INTO {_quoted(table)} ({names}) VALUES ({marks})"
+        with suppress(sqlite3.IntegrityError):
+            database.execute(sql, _cells(row))
+            added.append(row)
+    return added
+
+
+def _cells(row: Row) -> list[Any]:
+    return [bytes.fromhex(cell["hex"]) if isinstance(cell, dict) else cell for cell in row.values()]
+
+
+def _quoted(name: str) -> str:
+    return '"' + name.replace('"', '""') + '"'

@@ -1,0 +1,137 @@
+"""Trains the user's own classifiers, and keeps their suggestions in step with the items."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+
+from archive.catalogue.values import Values, computed, entered, members_of
+from archive.store import classifiers, items
+from archive.store import computed as suggestions
+from archive.store.computed import TRAINED, Computed
+from archive.store.fields import COMPUTED_FIELDS, stored_field
+from archive.workspace import Workspace
+from indexer.errors import FonesError
+from indexer.store.database import Database
+from indexer.store.features import stale_recordings
+from query.classifiers.classifier import Classifier
+from query.classifiers.models import FEATURE_SETS
+from query.classifiers.report import Training
+
+
+def train_field(
+    workspace: Workspace,
+    field: str,
+    only: Collection[str] | None,
+    on: Sequence[str],
+    features: str | None,
+) -> Training:
+    """Replace a field's classifier and all its suggestions."""
+    database = workspace.database
+    with database.writing():
+        due = [each for each in stale_recordings(database, workspace.pipeline).values() if not each]
+        if 2 * len(due) > len(set(items.searchable(database).values())):
+            raise FonesError("the stored features are out of date; run `archive ingest` first")
+        classifier = _teach(database, field, only, on, features)
+        with database.transaction():
+            forget(database, field)
+            classifiers.add(database, classifier)
+            _suggest(database, classifier, classifiers.waiting(database, field))
+    return next(each for each in trainings(database) if each.field == field)
+
+
+def trainings(database: Database) -> list[Training]:
+    def suggested(field: str) -> int:
+        standing = suggestions.select(database, standing=True, origin=TRAINED, field=field)
+        return len({each.item_id for each in standing})
+
+    return [replace(x, suggested=suggested(x.field)) for x in classifiers.reports(database)]
+
+
+def forget(database: Database, field: str) -> bool:
+    """Remove a field's classifier and its suggestions, and say whether there was one."""
+    with database.transaction():
+        suggestions.replace(database, TRAINED, field, ())
+        return classifiers.delete(database, field)
+
+
+def suggest_for_new_items(database: Database) -> None:
+    """An item whose features have changed counts as new. A stale model loses its suggestions."""
+    for report in classifiers.reports(database):
+        with database.transaction():
+            if report.stale:
+                suggestions.replace(database, TRAINED, report.field, ())
+            elif waiting := classifiers.waiting(database, report.field):
+                _suggest(database, classifiers.load(database, report), waiting)
+
+
+def _suggest(database: Database, classifier: Classifier, item_ids: Collection[str]) -> None:
+    field, found = classifier.report.field, list(classifier.suggest(database, item_ids))
+    classifiers.mark_classified(database, field, item_ids)
+    suggestions.add(database, (Computed(each, TRAINED, field, x, odds) for each, x, odds in found))
+
+
+def _teach(
+    database: Database,
+    field: str,
+    only: Collection[str] | None,
+    on: Sequence[str],
+    features: str | None,
+) -> Classifier:
+    from query.classifiers.training import train  # With scikit-learn, which is slow to load.
+    from query.classifiers.training_instruments import train_instruments
+
+    if field == "community":
+        raise FonesError(
+            "a person's community is never learned from sound; a musical tradition may be: "
+            "`archive train tradition`"
+        )
+    if features not in (None, *FEATURE_SETS):
+        raise FonesError(f"features can be tonal, timbre or both, not {features!r}")
+    values = entered(database, field)
+    if not values or field in COMPUTED_FIELDS:
+        raise FonesError(
+            f"no recording has a {field} to learn from; give some one with `archive edit` "
+            "or `archive metadata import`"
+        )
+    chosen = members_of(values, on, field).keys()
+    taught = {
+        item_id: own
+        for item_id, own in values.items()
+        if chosen >= set(own) and (only is None or item_id in only)
+    }
+    groups = _validation_groups(database, field)
+    if field == "instrument" and not features:
+        classifier = train_instruments(database, field, taught, groups)
+    else:
+        classifier = train(
+            database, field, taught, groups, [features] if features else FEATURE_SETS
+        )
+    others = {item_id: own for item_id, own in values.items() if item_id not in taught}
+    report = replace(classifier.report, applied=_apply(database, classifier, others))
+    return replace(classifier, report=report)
+
+
+def _apply(database: Database, classifier: Classifier, values: Values) -> dict[str, list[int]]:
+    names = classifier.report.classes
+    answers: dict[str, Counter[str]] = defaultdict(Counter)
+    for item_id, answer, _ in classifier.suggest(database, values):
+        for value in values[item_id]:
+            answers[value][answer] += 1
+    return {value: [answers[value][name] for name in names] for value in sorted(answers)}
+
+
+def _validation_groups(database: Database, field: str) -> dict[str, Values]:
+    """What stays on one side of a fold. A work is that field or the title, and a tune family."""
+    work = stored_field(database, "work")
+    work_field = work.name if work else "title"
+    works = entered(database, work_field)
+    for item_id, family in computed(database, "family").items():
+        works[item_id] = (*works.get(item_id, ()), *family)
+    recordings = items.searchable(database)
+    songs = Counter(recordings.values())
+    groups: dict[str, Values] = {
+        "recording": {each: (own,) for each, own in recordings.items() if songs[own] > 1}
+    }
+    if field != "performer":
+        groups["performer"] = entered(database, "performer")
+    return groups if field == work_field else groups | {"work": works}

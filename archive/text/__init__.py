@@ -1,0 +1,1 @@
+"""Spellings, words and dates as people type them. Pure functions."""

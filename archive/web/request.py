@@ -1,0 +1,157 @@
+"""One request, as a page sees it: what was asked, by whom, and the ways to answer."""
+
+import math
+from collections.abc import Mapping
+from functools import cache
+from pathlib import Path
+from typing import Any
+from urllib.parse import parse_qsl, urlencode
+
+from datasette import Request, Response
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+from archive.api import Archive
+from archive.catalogue.finding import ItemFinder
+from archive.catalogue.items import Item
+from archive.web.files import static_url
+from archive.web.language import COOKIE, LANGUAGES, language_of
+from archive.web.site import Site
+
+PAGE_ITEMS = 20
+_YEAR_S = 365 * 24 * 3600
+_OF_THE_SERVER = ("source", "sha256", "status", "recording_id")
+
+
+class PageError(Exception):
+    def __init__(self, status: int, message: str) -> None:
+        super().__init__(message)
+        self.status = status
+
+
+class PageRequest:
+    def __init__(self, site: Site, http: Request) -> None:
+        self.site, self.http = site, http
+        self.language = language_of(http)
+        self.say = self.language.say
+        self.form = b""  # The body of a POST.
+        self.arguments = dict(parse_qsl(http.query_string))
+
+    @property
+    def archive(self) -> Archive:
+        return self.site.archive
+
+    @property
+    def wants_json(self) -> bool:
+        return self.http.path.endswith(".json")
+
+    @property
+    def wants_fragment(self) -> bool:
+        """A script asks for a part of a page."""
+        return "x-fragment" in self.http.headers
+
+    @property
+    def is_archivist(self) -> bool:
+        return self.site.writable and (self.http.actor or {}).get("id") == "root"
+
+    @property
+    def base_url(self) -> str:
+        return self.site.reach.url or f"{self.http.scheme}://{self.http.host}"
+
+    @property
+    def page(self) -> int:
+        return self.whole_number("page", 1, most=10**6)
+
+    @property
+    def offset(self) -> int:
+        return (self.page - 1) * PAGE_ITEMS
+
+    def text(self, name: str, default: str = "") -> str:
+        return self.arguments.get(name, "").replace("\0", "").strip() or default
+
+    def whole_number(self, name: str, default: int, *, most: int) -> int:
+        text = self.text(name, str(default))
+        if not (text.isascii() and text.isdecimal() and len(text) < 10 and 1 <= int(text) <= most):
+            raise PageError(400, f"{name} is a whole number from 1 to {most:,}")
+        return int(text)
+
+    def part(self, name: str) -> str:
+        return self.http.url_vars[name]
+
+    def posted(self) -> list[tuple[str, str]]:
+        return parse_qsl(self.form.decode(errors="replace"), keep_blank_values=True)
+
+    def find(self, item_id: str) -> Item | None:
+        """By id alone: the API also takes paths, which are not a visitor's to try."""
+        found = ItemFinder(self.archive.database).by_any_id(item_id)
+        return self.archive.item(found[0]) if found else None
+
+    def item(self) -> Item:
+        if found := self.find(self.part("id")):
+            return found
+        raise PageError(404, self.say("There is no such item."))
+
+    def title(self, item: Item) -> str:
+        """A published file's name is only the item's id."""
+        unnamed = self.site.publication and "title" in item.computed_fields
+        return self.say("Untitled") if unnamed or not item.title else item.title
+
+    def url_with(self, **changes: object) -> str:
+        """This address with other arguments; None removes one."""
+        arguments = {**self.arguments, "lang": None, **changes}
+        kept = urlencode({name: value for name, value in arguments.items() if value is not None})
+        return f"/{self.http.path.lstrip('/')}{'?' if kept else ''}{kept}"
+
+    def html(self, template: str, status: int = 200, **values: Any) -> Response:
+        language = self.language
+        shared = {"request": self, "site": self.site, "_": self.say, "language": language}
+        shared |= {"number": language.number, "percent": language.percent}
+        page = _templates().get_template(template).render(shared | values)
+        headers = {"vary": "Accept-Language, X-Fragment", "cache-control": "no-cache"}
+        response = Response.html(page, status, headers)
+        if self.text("lang") == language.code:
+            response.set_cookie(COOKIE, language.code, max_age=_YEAR_S)
+        return response
+
+    def json(self, value: dict[str, Any], **kept: Any) -> Response:
+        """The API's own JSON; once published, less what it says of the server's files."""
+        return Response.json((_without_paths(value) if self.site.publication else value) | kept)
+
+    def error(self, status: int, message: str) -> Response:
+        if self.site.publication:
+            message = message.replace(str(self.site.folder), "…")
+        if self.wants_json:
+            response = Response.json({"ok": False, "status": status, "error": message}, status)
+        else:
+            response = self.html("error.html", status, message=message, code=status)
+        if status == 503:
+            response.headers["retry-after"] = "5"
+        return response
+
+
+def clock(time_s: float) -> str:
+    minutes, seconds = divmod(math.floor(max(time_s, 0) + 0.05), 60)
+    hours, minutes = divmod(minutes, 60)
+    return f"{hours}:{minutes:02}:{seconds:02}" if hours else f"{minutes}:{seconds:02}"
+
+
+def _without_paths(value: Any) -> Any:
+    if isinstance(value, Mapping):
+        hidden = _OF_THE_SERVER if "id" in value else ()
+        return {key: None if key in hidden else _without_paths(each) for key, each in value.items()}
+    return list(map(_without_paths, value)) if isinstance(value, list) else value
+
+
+@cache
+def _templates() -> Environment:
+    """Datasette's own environment renders in the event loop; this one, in a page's thread."""
+    templates = Environment(
+        loader=FileSystemLoader(Path(__file__).with_name("templates")),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+    )
+    templates.filters["clock"] = clock
+    templates.globals.update(static_url=static_url, LANGUAGES=LANGUAGES, PAGE_ITEMS=PAGE_ITEMS)
+    return templates
