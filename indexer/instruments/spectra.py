@@ -1,27 +1,12 @@
-"""Power spectra at chosen moments of a sound."""
+"""Readings of power spectra."""
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from indexer.pitch.track import SAMPLE_RATE_HZ
 
 Floats = NDArray[np.float32]
 SILENT_POWER = 1e-12
-BATCH = 32  # Few enough windows to stay in the processor's cache.
-
-
-def power_at(samples: Floats, centres: NDArray[np.integer], window_samples: int) -> Floats:
-    """Hann-windowed spectra centred on those samples; shape (centres, window_samples / 2 + 1)."""
-    windows = sliding_window_view(np.pad(samples, window_samples // 2), window_samples)
-    taper = np.hanning(window_samples + 1)[:-1].astype(np.float32)
-    power = np.empty((len(centres), window_samples // 2 + 1), dtype=np.float32)
-    for first in range(0, len(centres), BATCH):
-        batch = slice(first, first + BATCH)
-        spectra = np.fft.rfft(windows[centres[batch]] * taper, norm="ortho")
-        parts = spectra.astype(np.complex64, copy=False).view(np.float32) ** 2
-        np.add(parts[:, ::2], parts[:, 1::2], out=power[batch])
-    return power
 
 
 def bin_hz(power: Floats) -> float:

@@ -8,8 +8,9 @@ from numpy.typing import NDArray
 
 from indexer.instruments import sieve
 from indexer.instruments.extractors import LINES, SLOT_SAMPLES
-from indexer.instruments.spectra import Floats, power_at, read_bins, widen_peaks
+from indexer.instruments.spectra import Floats, read_bins, widen_peaks
 from indexer.pitch.path import fine_tune
+from indexer.pitch.spectrum import power_at
 from indexer.pitch.track import HOP_SAMPLES, cents_to_hz, hz_to_cents
 
 WINDOW_SAMPLES = 1024

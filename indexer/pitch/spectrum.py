@@ -27,17 +27,17 @@ FILTER_BLOCKS = 20
 _Filters: TypeAlias = list[tuple[slice, NDArray[np.float32]]]
 
 
-def _power_spectrogram(
-    samples: NDArray[np.float32], window_samples: int, fft_samples: int
+def power_at(
+    samples: NDArray[np.float32], centres: NDArray[np.integer], window: int, fft: int = 0
 ) -> NDArray[np.float32]:
-    windows = sliding_window_view(np.pad(samples, window_samples // 2), window_samples)
-    windows = windows[::HOP_SAMPLES][: len(samples) // HOP_SAMPLES]
-    taper = np.hanning(window_samples + 1)[:-1].astype(np.float32)
-    power = np.empty((len(windows), fft_samples // 2 + 1), dtype=np.float32)
-    padded = np.zeros((FFT_BATCH_FRAMES, fft_samples), dtype=np.float32)
-    for first in range(0, len(windows), FFT_BATCH_FRAMES):
-        batch = windows[first : first + FFT_BATCH_FRAMES]
-        np.multiply(batch, taper, out=padded[: len(batch), :window_samples])
+    """Spectra under a Hann window centred on each; shape (centres, FFT bins). All in samples."""
+    windows = sliding_window_view(np.pad(samples, window // 2), window)
+    taper = np.hanning(window + 1)[:-1].astype(np.float32)
+    padded = np.zeros((FFT_BATCH_FRAMES, fft or window), dtype=np.float32)
+    power = np.empty((len(centres), padded.shape[1] // 2 + 1), dtype=np.float32)
+    for first in range(0, len(centres), FFT_BATCH_FRAMES):
+        batch = windows[centres[first : first + FFT_BATCH_FRAMES]]
+        np.multiply(batch, taper, out=padded[: len(batch), :window])
         parts = np.fft.rfft(padded[: len(batch)], norm="ortho").view(np.float32) ** 2
         np.add(parts[:, ::2], parts[:, 1::2], out=power[first : first + FFT_BATCH_FRAMES])
     return power
@@ -45,9 +45,10 @@ def _power_spectrogram(
 
 def power_spectrograms(samples: NDArray[np.float32]) -> list[NDArray[np.float32]]:
     """With the short window, and with the long one; shapes (frames, FFT bins)."""
+    centres = HOP_SAMPLES * np.arange(len(samples) // HOP_SAMPLES)
     return [
-        _power_spectrogram(samples, SHORT_WINDOW_SAMPLES, SHORT_FFT_SAMPLES),
-        _power_spectrogram(samples, LONG_WINDOW_SAMPLES, LONG_FFT_SAMPLES),
+        power_at(samples, centres, SHORT_WINDOW_SAMPLES, SHORT_FFT_SAMPLES),
+        power_at(samples, centres, LONG_WINDOW_SAMPLES, LONG_FFT_SAMPLES),
     ]
 
 

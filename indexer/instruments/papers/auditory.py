@@ -9,7 +9,6 @@ from numpy.typing import NDArray
 
 from indexer.instruments.papers.observations import STEP_SAMPLES, Observations
 from indexer.instruments.spectra import Floats
-from indexer.network import Network
 from indexer.pitch.track import A4_HZ, SAMPLE_RATE_HZ, hz_to_cents
 
 CHANNELS = 50
@@ -93,8 +92,3 @@ def observe(samples: Floats) -> Observations:
         hz = summary_pitch_hz(samples[start + RISE_FRAMES * FRAME_SAMPLES :])
         vector[:] = tone_vector(samples[start:], hz)
     return Observations(starts // STEP_SAMPLES, np.zeros_like(starts), vectors)
-
-
-def scores(network: Network, vectors: Floats) -> Floats:
-    """The network's output, for the instruments whose compass holds the pitch."""
-    return network(vectors)

@@ -10,7 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from indexer.instruments.papers.observations import Observations, by_instrument, centres, sift
-from indexer.instruments.spectra import Floats, bin_hz, decibels, power_at
+from indexer.instruments.spectra import Floats, bin_hz, decibels
+from indexer.pitch.spectrum import power_at
 
 WINDOW_SAMPLES = 1536  # 96 ms; the paper has 4096 samples at 44.1 kHz.
 HARMONICS = 20

@@ -20,7 +20,7 @@ from indexer.instruments.papers import auditory, harmonics, missing_features
 from indexer.instruments.papers.observations import STEP_SAMPLES, Observations
 from indexer.instruments.spectra import Floats
 from indexer.instruments.summary import listing
-from indexer.network import load_network
+from indexer.network import Network, load_network
 
 DUET_SHARE = 0.5  # Two lines are reported if two tones sound in this share of the steps.
 LINE_NAMES = ("upper", "lower")
@@ -36,7 +36,7 @@ RECOGNISERS: dict[str, Recogniser] = {
     Method.HYPERBOXES: Recogniser(harmonics.observe, harmonics.hyperbox_scores),
     Method.PCA_MIXTURES: Recogniser(harmonics.observe, harmonics.pca_mixture_scores),
     Method.MISSING_FEATURES: Recogniser(missing_features.observe, missing_features.scores),
-    Method.AUDITORY: Recogniser(auditory.observe, auditory.scores),
+    Method.AUDITORY: Recogniser(auditory.observe, Network.__call__),
 }
 
 

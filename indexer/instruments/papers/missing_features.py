@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 
 from indexer.instruments.extractors import LINES
 from indexer.instruments.papers.observations import Observations, by_instrument, centres, sift
-from indexer.instruments.spectra import Floats, bin_hz, decibels, power_at
+from indexer.instruments.spectra import Floats, bin_hz, decibels
+from indexer.pitch.spectrum import power_at
 
 WINDOW_SAMPLES = 1024
 BAND_HZ = 60

@@ -7,7 +7,8 @@ from numpy.typing import NDArray
 
 from indexer.instruments import sieve
 from indexer.instruments.names import INSTRUMENTS
-from indexer.instruments.spectra import Floats, power_at
+from indexer.instruments.spectra import Floats
+from indexer.pitch.spectrum import power_at
 
 STEP_SAMPLES = 2048
 QUIET_SHARE = 1e-3  # of the loudest step's power

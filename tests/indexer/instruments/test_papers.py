@@ -5,7 +5,7 @@ from archive import FonesError, analyse
 from archive.demo.files import write_wav
 from indexer.instruments.papers import auditory, harmonics, missing_features
 from indexer.instruments.papers.methods import RECOGNISERS
-from indexer.instruments.spectra import power_at
+from indexer.pitch.spectrum import power_at
 
 
 def test_terhardts_rule_finds_each_partial_within_a_hertz(tone):

@@ -5,8 +5,8 @@ from hypothesis import strategies as st
 
 from indexer.instruments import sieve
 from indexer.instruments.embeddings import LENGTH_FRAMES, describe_tones, tone_rows
-from indexer.instruments.spectra import power_at
 from indexer.instruments.tones import LEAD_IN_FRAMES, find_lines, pick_tones
+from indexer.pitch.spectrum import power_at
 from indexer.pitch.track import HOP_S, HOP_SAMPLES
 
 
