@@ -1,7 +1,7 @@
 """Writes files for people: whole or not at all, and never over a recording."""
 
 import filecmp
-import os
+import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import count
@@ -14,26 +14,32 @@ from indexer.store.database import DATABASE_NAME, Database
 
 
 @contextmanager
+def drafting(path: Path) -> Iterator[Path]:
+    """A file to write, which takes the name `path` once it is whole."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f".fones-{uuid.uuid4().hex}.part")
+    try:
+        yield draft
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+@contextmanager
 def writing_file(database: Database, path: Path) -> Iterator[Path]:
     """A draft to write to, which then takes the name `path`.
 
     A different file of that name is renamed first: it may hold someone's work.
     """
     _refuse_recordings(database, path)
-    draft = path.with_name(f".fones-{os.getpid()}.part")
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        draft.unlink(missing_ok=True)
-        yield draft
-        if path.is_file() and not filecmp.cmp(path, draft, shallow=False):
-            names = (path.with_stem(f"{path.stem} (earlier {number})") for number in count(1))
-            path.rename(next(each for each in names if not each.exists()))
-        draft.replace(path)
+        with drafting(path) as draft:
+            yield draft
+            if path.is_file() and not filecmp.cmp(path, draft, shallow=False):
+                names = (path.with_stem(f"{path.stem} (earlier {number})") for number in count(1))
+                path.rename(next(each for each in names if not each.exists()))
     except OSError as error:
         raise FonesError(f"it cannot be written ({error.strerror})") from error
-    finally:
-        if os.path.exists(draft):  # noqa: PTH110  `Path.exists` raises in a forbidden folder.
-            draft.unlink()
 
 
 def back_up(database: Database, target: Path) -> Path:

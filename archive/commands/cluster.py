@@ -1,13 +1,10 @@
-from enum import StrEnum
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
 import archive
-from archive.commands.options import ArchiveOption, JsonOption
+from archive.commands.options import ArchiveOption, JsonOption, PlotOption, WhereOption, conditions
 from archive.commands.output import say, say_json, say_table
-from archive.commands.pairs import WhereOption, conditions
-from archive.commands.plotting import PlotOption
 
 if TYPE_CHECKING:
     from archive.studies.clusters import ClusterTable
@@ -20,16 +17,9 @@ _FEATURES = {
     "both": "both kinds of feature",
 }
 
+Features = Literal["low", "mid", "both"]
 
-class Features(StrEnum):
-    LOW = "low"
-    MID = "mid"
-    BOTH = "both"
-
-
-class Method(StrEnum):
-    K_MEANS = "k-means"
-    SOM = "som"
+Method = Literal["k-means", "som"]
 
 
 def cluster(
@@ -40,7 +30,7 @@ def cluster(
         Features | None,
         typer.Option(case_sensitive=False, help="Low is timbre, and mid the pitch histogram."),
     ] = None,
-    method: Annotated[Method, typer.Option(case_sensitive=False)] = Method.K_MEANS,
+    method: Annotated[Method, typer.Option(case_sensitive=False)] = "k-means",
     k: Annotated[
         int | None, typer.Option("--k", "-k", help="How many clusters, 2 to 10; else it chooses.")
     ] = None,
@@ -54,10 +44,7 @@ def cluster(
 
     with archive.Archive(folder) as opened:
         field_named(opened.database, by)  # A mistyped field must not cost the stored clusters.
-        kind = features.value if features else None
-        clustering = opened.cluster(
-            features=kind, method=method.value, k=k, where=conditions(where)
-        )
+        clustering = opened.cluster(features=features, method=method, k=k, where=conditions(where))
         table, places = opened.cluster_table(by), opened.cluster_map()
     if json:
         say_json(clustering.as_json() | {"table": table.as_json(), "items": places.as_json()})

@@ -1,13 +1,10 @@
-from enum import StrEnum
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
 import archive
-from archive.commands.options import ArchiveOption, JsonOption
+from archive.commands.options import ArchiveOption, JsonOption, PlotOption, WhereOption, conditions
 from archive.commands.output import answer_each, say, say_table
-from archive.commands.pairs import WhereOption, conditions
-from archive.commands.plotting import PlotOption
 from archive.commands.similar import passage_of, two_places
 from indexer.errors import FonesError
 
@@ -15,10 +12,7 @@ if TYPE_CHECKING:
     from archive.queries.similar import Comparison
     from query.similarity.groups import GroupComparison
 
-
-class Using(StrEnum):
-    TONAL = "tonal"
-    TIMBRE = "timbre"
+Using = Literal["tonal", "timbre"]
 
 
 def compare(
@@ -31,7 +25,7 @@ def compare(
     ] = None,
     using: Annotated[
         Using, typer.Option(case_sensitive=False, help="What to compare groups on.")
-    ] = Using.TONAL,
+    ] = "tonal",
     where: WhereOption = None,
     plot: PlotOption = None,
     folder: ArchiveOption = None,
@@ -52,9 +46,7 @@ def compare(
             return comparison
 
         def groups(field: str) -> "GroupComparison":
-            comparison = opened.compare_groups(
-                field, *names, using=using.value, where=conditions(where)
-            )
+            comparison = opened.compare_groups(field, *names, using=using, where=conditions(where))
             if plot:
                 from archive.plots.similarity import plot_groups
 

@@ -6,9 +6,8 @@ import typer
 
 import archive
 from archive.commands.changes import print_changes
-from archive.commands.options import ArchiveOption, JsonOption
+from archive.commands.options import ArchiveOption, ItemArgument, JsonOption, pair
 from archive.commands.output import answer_each, complain, say
-from archive.commands.pairs import pair
 from indexer.errors import FonesError
 
 if TYPE_CHECKING:
@@ -16,7 +15,7 @@ if TYPE_CHECKING:
 
 
 def edit(
-    item: Annotated[str, typer.Argument(metavar="ITEM", help="An id, a path or a file's name.")],
+    item: ItemArgument,
     values: Annotated[
         list[str] | None,
         typer.Argument(metavar="[FIELD=VALUE]...", help="An empty value clears the field."),

@@ -1,32 +1,24 @@
 from dataclasses import asdict
-from enum import StrEnum
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal, get_args
 
 import typer
 
 import archive
-from archive.commands.options import ArchiveOption, JsonOption
+from archive.commands.options import ArchiveOption, JsonOption, WhereOption, conditions
 from archive.commands.output import answer_each, complain, say
-from archive.commands.pairs import WhereOption, conditions
 
 if TYPE_CHECKING:
     from archive.exports.exporting import ExportReport
 
-
-class Form(StrEnum):
-    CSV = "csv"
-    JSON = "json"
-    DUBLIN_CORE = "dublin-core"
-    PITCH = "pitch"
-    LABELS = "labels"
-    MIDI = "midi"
-    SCALA = "scala"
+Form = Literal["csv", "json", "dublin-core", "pitch", "labels", "midi", "scala"]
 
 
 def export(
     form: Annotated[
         Form,
-        typer.Argument(metavar="FORMAT", case_sensitive=False, help=f"{', '.join(Form)}."),
+        typer.Argument(
+            metavar="FORMAT", case_sensitive=False, help=f"{', '.join(get_args(Form))}."
+        ),
     ],
     target: Annotated[
         str, typer.Argument(metavar="PATH", help="A file for the first three, else a folder.")

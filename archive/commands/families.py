@@ -4,9 +4,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 import archive
-from archive.commands.options import ArchiveOption, JsonOption
+from archive.commands.options import ArchiveOption, JsonOption, PlotOption
 from archive.commands.output import answer_each, say, say_json, say_table
-from archive.commands.plotting import PlotOption
 from archive.commands.progress import progress_bar
 from indexer.errors import FonesError
 

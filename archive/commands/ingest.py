@@ -8,7 +8,7 @@ import typer
 
 import archive
 from archive.commands.changes import import_json, print_import_problems, print_import_summary
-from archive.commands.options import ArchiveOption, JsonOption
+from archive.commands.options import ArchiveOption, EncodingOption, JsonOption
 from archive.commands.output import complain, complain_of_each, say, say_json
 from archive.commands.progress import progress_bar
 
@@ -37,9 +37,7 @@ def ingest(
         Path | None,
         typer.Option(metavar="TABLE", help="A table whose id or file column names each item."),
     ] = None,
-    encoding: Annotated[
-        str | None, typer.Option(metavar="NAME", help="The table's encoding, such as cp1253.")
-    ] = None,
+    encoding: EncodingOption = None,
     accept_changes: Annotated[
         bool, typer.Option("--accept-changes", help="Accept the new sound of changed files.")
     ] = False,

@@ -1,26 +1,20 @@
-from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
 import archive
-from archive.commands.options import ArchiveOption, JsonOption
+from archive.commands.options import ArchiveOption, ItemArgument, JsonOption
 from archive.commands.output import answer_each, say
 
 labels = typer.Typer(
     help="Correct items, segments and motifs through Audacity label tracks.", no_args_is_help=True
 )
 
-
-class Kind(StrEnum):
-    ITEMS = "items"
-    SEGMENTS = "segments"
-    MOTIFS = "motifs"
+Kind = Literal["items", "segments", "motifs"]
 
 
 KindArgument = Annotated[Kind, typer.Argument(help="What the labels mark.")]
-ItemArgument = Annotated[str, typer.Argument(help="An id, a path or a file's name.")]
 FileArgument = Annotated[Path, typer.Argument(help="The label track, a .txt file.")]
 
 
@@ -36,7 +30,7 @@ def _export(
     with archive.Archive(folder) as opened:
         answer_each(
             [item],
-            lambda _: opened.export_labels(kind.value, item, file),
+            lambda _: opened.export_labels(kind, item, file),
             (lambda count: {"source": item, "file": str(file), "labels": count}) if json else None,
             lambda count: say(f"{file}: {count} label{'s' * (count != 1)} written"),
         )
@@ -54,7 +48,7 @@ def _import(
     with archive.Archive(folder) as opened:
         answer_each(
             [item],
-            lambda _: opened.import_labels(kind.value, item, file),
+            lambda _: opened.import_labels(kind, item, file),
             (lambda count: {"source": item, "file": str(file), "changes": count}) if json else None,
             lambda count: say(
                 f"{kind} corrected; `archive undo` takes it back" if count else "nothing changed"

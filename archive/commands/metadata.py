@@ -10,9 +10,14 @@ from archive.commands.changes import (
     print_import_problems,
     print_import_summary,
 )
-from archive.commands.options import ArchiveOption, JsonOption
+from archive.commands.options import (
+    ArchiveOption,
+    EncodingOption,
+    JsonOption,
+    WhereOption,
+    conditions,
+)
 from archive.commands.output import answer_each, say
-from archive.commands.pairs import WhereOption, conditions
 
 if TYPE_CHECKING:
     from archive.catalogue.sheets.importing import ImportReport
@@ -33,9 +38,7 @@ def import_(
         bool,
         typer.Option("--keep-unmatched", help="Keep other rows as records that await their sound."),
     ] = False,
-    encoding: Annotated[
-        str | None, typer.Option(metavar="NAME", help="The table's encoding, such as cp1253.")
-    ] = None,
+    encoding: EncodingOption = None,
     folder: ArchiveOption = None,
     json: JsonOption = False,
 ) -> None:

@@ -1,15 +1,49 @@
-"""Options that several commands share."""
+"""Arguments and options that several commands share. Each is checked before any work is done."""
 
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-ArchiveOption = Annotated[
-    Path | None,
-    typer.Option(
-        "--archive", metavar="DIR", help="The archive: else $FONES_ARCHIVE, else ./fones-archive."
-    ),
-]
+from indexer.errors import FonesError
+
+_ITEM = "An id, a path or a file's name."
+_ARCHIVE = "The archive: else $FONES_ARCHIVE, else ./fones-archive."
+
+
+def pair(text: str) -> tuple[str, str]:
+    field, equals, value = text.partition("=")
+    if not (field.strip() and equals):
+        raise FonesError(f"expected FIELD=VALUE, such as makam=Hicaz, not {text!r}")
+    return field, value
+
+
+def conditions(where: Iterable[str] | None) -> list[tuple[str, str]]:
+    return [pair(each) for each in where or ()]
+
+
+def _figure(path: Path | None) -> Path | None:
+    if path and path.suffix.lower() not in (".pdf", ".png", ".svg"):
+        raise FonesError(f"{path}: the name of a figure must end in .pdf, .png or .svg")
+    if path and not path.parent.is_dir():
+        raise FonesError(f"{path}: there is no such folder to put the figure in")
+    return path
+
+
+ItemArgument = Annotated[str, typer.Argument(metavar="ITEM", help=_ITEM)]
+ItemsArgument = Annotated[list[str], typer.Argument(metavar="ITEM...", help=_ITEM)]
+ArchiveOption = Annotated[Path | None, typer.Option("--archive", metavar="DIR", help=_ARCHIVE)]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print one JSON object for each input.")]
 PitchOption = Annotated[bool, typer.Option("--pitch", help="Include the pitch track.")]
+TopOption = Annotated[int, typer.Option(min=1, metavar="N", help="How many matches to list.")]
+EncodingOption = Annotated[
+    str | None, typer.Option(metavar="NAME", help="The table's encoding, such as cp1253.")
+]
+WhereOption = Annotated[
+    list[str] | None, typer.Option(metavar="FIELD=VALUE", help="Only such items; may be repeated.")
+]
+PlotOption = Annotated[
+    Path | None,
+    typer.Option(metavar="FILE", callback=_figure, help="Draw a figure: .pdf, .png or .svg."),
+]

@@ -7,9 +7,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 import archive
-from archive.commands.options import ArchiveOption, JsonOption
+from archive.commands.options import ArchiveOption, JsonOption, TopOption, WhereOption, conditions
 from archive.commands.output import answer_each, clock, say, say_table
-from archive.commands.pairs import WhereOption, conditions
 from archive.commands.similar import print_similar
 from indexer.errors import FonesError
 from query.similarity.kinds import By
@@ -23,7 +22,7 @@ def query(
         list[str] | None,
         typer.Argument(metavar="[FILE]...", help="A hum, song, MIDI file or pitch track."),
     ] = None,
-    top: Annotated[int, typer.Option(min=1, metavar="N", help="How many matches to list.")] = 10,
+    top: TopOption = 10,
     by: Annotated[By, typer.Option(case_sensitive=False, help="What to compare.")] = By.MELODY,
     item: Annotated[
         str | None, typer.Option("--item", metavar="ITEM", help="Search with a stored item.")

@@ -1,19 +1,9 @@
-from typing import Annotated
-
-import typer
-
 import archive
-from archive.commands.options import ArchiveOption, JsonOption
+from archive.commands.options import ArchiveOption, ItemsArgument, JsonOption
 from archive.commands.output import answer_each, say
 
 
-def remove(
-    items: Annotated[
-        list[str], typer.Argument(metavar="ITEM...", help="An id, a path or a file's name.")
-    ],
-    folder: ArchiveOption = None,
-    json: JsonOption = False,
-) -> None:
+def remove(items: ItemsArgument, folder: ArchiveOption = None, json: JsonOption = False) -> None:
     """Take items out of the catalogue. Their files are not touched."""
     with archive.Archive(folder) as opened:
         answer_each(

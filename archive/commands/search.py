@@ -1,12 +1,10 @@
-from enum import StrEnum
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
 import archive
-from archive.commands.options import ArchiveOption, JsonOption
+from archive.commands.options import ArchiveOption, JsonOption, WhereOption, conditions
 from archive.commands.output import say, say_json, say_table
-from archive.commands.pairs import WhereOption, conditions
 
 if TYPE_CHECKING:
     from archive.catalogue.search.results import SearchResult
@@ -14,12 +12,7 @@ if TYPE_CHECKING:
 _COLUMNS = ("title", "performer", "place", "date")
 _FACET_VALUES_SHOWN = 15
 
-
-class Sort(StrEnum):
-    RELEVANCE = "relevance"
-    TITLE = "title"
-    YEAR = "year"
-    NEWEST = "-year"
+Sort = Literal["relevance", "title", "year", "-year"]
 
 
 def search(
@@ -29,7 +22,7 @@ def search(
     where: WhereOption = None,
     top: Annotated[int, typer.Option(min=0, metavar="N", help="How many items to list.")] = 20,
     offset: Annotated[int, typer.Option(min=0, metavar="N", help="How many to skip.")] = 0,
-    sort: Annotated[Sort, typer.Option(case_sensitive=False, help="The order.")] = Sort.RELEVANCE,
+    sort: Annotated[Sort, typer.Option(case_sensitive=False, help="The order.")] = "relevance",
     facet: Annotated[
         list[str] | None, typer.Option(metavar="FIELD", help="Count this field's values.")
     ] = None,

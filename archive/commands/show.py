@@ -1,16 +1,10 @@
-from typing import Annotated
-
-import typer
-
 import archive
 from archive.commands.describing import describe_each
-from archive.commands.options import ArchiveOption, JsonOption, PitchOption
+from archive.commands.options import ArchiveOption, ItemsArgument, JsonOption, PitchOption
 
 
 def show(
-    items: Annotated[
-        list[str], typer.Argument(metavar="ITEM...", help="An id, a path or a file's name.")
-    ],
+    items: ItemsArgument,
     pitch: PitchOption = False,
     folder: ArchiveOption = None,
     json: JsonOption = False,

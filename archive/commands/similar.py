@@ -3,10 +3,15 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 import archive
-from archive.commands.options import ArchiveOption, JsonOption
+from archive.commands.options import (
+    ArchiveOption,
+    JsonOption,
+    PlotOption,
+    TopOption,
+    WhereOption,
+    conditions,
+)
 from archive.commands.output import answer_each, clock, say, say_table
-from archive.commands.pairs import WhereOption, conditions
-from archive.commands.plotting import PlotOption
 from query.similarity.kinds import By
 
 if TYPE_CHECKING:
@@ -18,7 +23,7 @@ def similar(
         list[str],
         typer.Argument(metavar="ITEM...", help="An id, a path or a file's name; or a motif's id."),
     ],
-    top: Annotated[int, typer.Option(min=1, metavar="N", help="How many matches to list.")] = 10,
+    top: TopOption = 10,
     by: Annotated[By, typer.Option(case_sensitive=False, help="What to compare.")] = By.ALL,
     where: WhereOption = None,
     plot: PlotOption = None,

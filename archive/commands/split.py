@@ -3,7 +3,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 import archive
-from archive.commands.options import ArchiveOption, JsonOption
+from archive.commands.options import ArchiveOption, ItemsArgument, JsonOption
 from archive.commands.output import answer_each, clock, say, say_table
 
 if TYPE_CHECKING:
@@ -11,9 +11,7 @@ if TYPE_CHECKING:
 
 
 def split(
-    tapes: Annotated[
-        list[str], typer.Argument(metavar="ITEM...", help="An id, a path or a file's name.")
-    ],
+    tapes: ItemsArgument,
     accept: Annotated[
         bool, typer.Option("--accept", help="Make the songs items. The file is not touched.")
     ] = False,

@@ -1,25 +1,18 @@
 from collections.abc import Iterable, Sequence
-from enum import StrEnum
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
 import archive
-from archive.commands.options import ArchiveOption, JsonOption
+from archive.commands.options import ArchiveOption, JsonOption, PlotOption, WhereOption, conditions
 from archive.commands.output import answer_each, say, say_json, say_table
-from archive.commands.pairs import WhereOption, conditions
-from archive.commands.plotting import PlotOption
 
 if TYPE_CHECKING:
     from query.classifiers.report import Training
 
 _MOST_NAMED_COLUMNS = 6  # Past this, classes are numbered; and only the best matrix is printed.
 
-
-class Features(StrEnum):
-    TONAL = "tonal"
-    TIMBRE = "timbre"
-    BOTH = "both"
+Features = Literal["tonal", "timbre", "both"]
 
 
 def train(
@@ -51,8 +44,7 @@ def train(
             return
 
         def learn(field: str) -> "Training":
-            kind = features.value if features else None
-            training = opened.train(field, on=on or (), where=conditions(where), features=kind)
+            training = opened.train(field, on=on or (), where=conditions(where), features=features)
             if plot:
                 from archive.plots.studies import plot_training
 

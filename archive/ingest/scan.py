@@ -1,13 +1,12 @@
 """Lists the files under the paths given, reading none of them."""
 
-import hashlib
 import os
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
 from archive.ingest.report import FileResult, Outcome
-from archive.store.locations import SeenFile, absolute
+from archive.store.locations import SeenFile, absolute, sha256_of
 from indexer.errors import FonesError
 from indexer.features.reading import kind_or_error
 from indexer.sources.kinds import kind_of
@@ -101,7 +100,6 @@ def with_hash(file: SeenFile) -> SeenFile:
     if file.size or not file.path.is_file():  # Reading a pipe would never end.
         check_file(file.path)
     try:
-        with file.path.open("rb") as stream:
-            return replace(file, sha256=hashlib.file_digest(stream, "sha256").hexdigest())
+        return replace(file, sha256=sha256_of(file.path))
     except OSError as error:
         raise unreadable(error) from error

@@ -1,17 +1,16 @@
 """Which file a person hears for an item, and the making of it."""
 
 import hashlib
-import uuid
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
 
 from archive.catalogue.items import Item
+from archive.catalogue.outputs import drafting
 from archive.listening.mp3 import sounded, span_of, write_mp3
-from archive.store.locations import Locations
+from archive.store.locations import Locations, sha256_of
 from archive.store.recordings import current_hashes
 from indexer.errors import FonesError
 from indexer.pitch.extractor import PITCH
@@ -52,18 +51,6 @@ def write_copy(database: Database, item: Item, path: Path) -> None:
         write_mp3(draft, frames)
 
 
-@contextmanager
-def drafting(path: Path) -> Iterator[Path]:
-    """A file to write, which takes the name `path` once it is whole."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{uuid.uuid4().hex}.part")
-    try:
-        yield draft
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
-
-
 def checked_source(database: Database, item: Item) -> Path:
     """A file of the item's recording whose bytes are those that were ingested."""
     current, changed = current_hashes(database, str(item.recording_id)), False
@@ -76,11 +63,6 @@ def checked_source(database: Database, item: Item) -> Path:
     if changed:
         raise SoundChangedError("its file has changed since it was ingested; run `archive verify`")
     raise FonesError("its file is out of reach")
-
-
-def sha256_of(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 @lru_cache(1024)

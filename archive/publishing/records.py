@@ -6,7 +6,6 @@ from collections.abc import Collection, Mapping, Sequence
 from itertools import product
 from pathlib import Path
 
-from archive.listening.copies import sha256_of
 from archive.publishing.selection import Chosen, published_corrections, shipped_labels
 from archive.publishing.sounds import recording_id_of
 from archive.store import (
@@ -21,7 +20,7 @@ from archive.store import (
     values,
 )
 from archive.store.fields import ensure_field
-from archive.store.locations import Locations, SeenFile
+from archive.store.locations import Locations, SeenFile, sha256_of
 from archive.store.publication import Publication, Record
 from archive.store.views import rebuild_views
 from archive.text.folding import fold_case

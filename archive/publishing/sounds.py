@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from archive.catalogue.items import Item
+from archive.catalogue.outputs import drafting
 from archive.exports.transcription import transcribe
 from archive.exports.writers import write_notes, write_pitch_csv
 from archive.ingest.planning import work_on_sound_s
@@ -39,7 +40,7 @@ def write_sound(source: Database, item: Item, folder: Path) -> Path:
         copies.write_copy(source, item, path)
         return path
     track = copies.own_pitch(source, item)
-    with copies.drafting(path) as draft:
+    with drafting(path) as draft:
         if item.kind == "midi":
             write_notes(draft, transcribe(track))
         else:

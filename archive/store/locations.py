@@ -1,5 +1,6 @@
 """`roots` and `locations`: where recordings' files are, as a named root and a path from it."""
 
+import hashlib
 import os
 import sqlite3
 from contextlib import suppress
@@ -38,6 +39,11 @@ class Location:
     def looks_like(self, size: int, modified_ns: int) -> bool:
         """Whether a file can be taken, unread, for the one last seen here."""
         return self.status != "missing" and (size, modified_ns) == (self.size, self.modified_ns)
+
+
+def sha256_of(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def absolute(path: Path) -> Path:
