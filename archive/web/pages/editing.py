@@ -1,6 +1,6 @@
 """The archivist's corrections. Each is logged, and `archive undo` takes it back."""
 
-from collections.abc import Mapping
+from dataclasses import dataclass
 
 from datasette import Response
 
@@ -11,35 +11,44 @@ from archive.web.markup import as_catalogued
 from archive.web.request import PageError, PageRequest
 from indexer.errors import FonesError
 
-# The form sends each field as it is now and as it was shown, so that only what was changed is
-# written, and another person's edit meanwhile is not put back.
-_NOW, _WAS = "now:", "was:"
+Texts = dict[str, str]  # By field, as the form shows them.
+
+
+@dataclass(frozen=True)
+class Draft:
+    """A form sends each field as it is `now` and as it `was` shown, so only changes are written."""
+
+    now: Texts
+    was: Texts
+
+    @property
+    def changes(self) -> Texts:
+        return {name: text for name, text in self.now.items() if text != self.was.get(name, "")}
+
+    def conflicts(self, saved: Texts) -> Texts:
+        """What is saved in those changed fields that were also changed, otherwise, elsewhere."""
+        return {
+            name: saved[name]
+            for name, text in self.changes.items()
+            if name in saved and saved[name] not in (self.was.get(name, ""), text)
+        }
 
 
 def form(request: PageRequest) -> Response:
-    item = _editable(request)
-    names = [field.name for field in STANDARD_FIELDS if field != AWAITED_FILE]
-    entered = as_catalogued(item).metadata
-    values = {
-        name: "; ".join(entered.get(name, ()))
-        for name in (*names, *own_fields(request.archive.database))
-    } | {"access": item.access}
-    return _form(request, item, values, values)
+    return _form(request, Draft({}, {}))
 
 
 def save(request: PageRequest) -> Response:
-    item = _editable(request)
-    posted = [(name, text.replace("\r\n", "\n")) for name, text in request.posted()]
-    now, was = (
-        {name.removeprefix(prefix): text for name, text in posted if name.startswith(prefix)}
-        for prefix in (_NOW, _WAS)
-    )
+    _editable(request)
+    draft = _posted_draft(request)
     try:
-        request.archive.edit(
-            item.id, {name: now[name] for name in now if now[name] != was.get(name)}
-        )
-    except FonesError as error:  # What was typed is shown again.
-        return _form(request, item, now, was, str(error))
+        with request.archive.database.transaction():  # No edit gets in after the check.
+            item = request.item()
+            if draft.conflicts(_saved(request, item)):
+                return _form(request, draft, 409)
+            request.archive.edit(item.id, draft.changes)
+    except FonesError as error:
+        return _form(request, draft, 422, str(error))
     return Response.redirect(f"/item/{item.id}?saved=1", 303)
 
 
@@ -58,14 +67,44 @@ def _editable(request: PageRequest) -> Item:
     return request.item()
 
 
-def _form(
-    request: PageRequest,
-    item: Item,
-    now: Mapping[str, str],
-    was: Mapping[str, str],
-    problem: str = "",
-) -> Response:
-    status = 422 if problem else 200
+def _saved(request: PageRequest, item: Item) -> Texts:
+    """Every field of the form, as the archive now has it."""
+    names = [field.name for field in STANDARD_FIELDS if field != AWAITED_FILE]
+    entered = as_catalogued(item).metadata
+    return {
+        name: _as_typed("; ".join(entered.get(name, ())))
+        for name in (*names, *own_fields(request.archive.database))
+    } | {"access": item.access}
+
+
+def _posted_draft(request: PageRequest) -> Draft:
+    """After a conflict the form also sends what was `saved` meanwhile, and which to `keep`."""
+    posted = [(name, _as_typed(text)) for name, text in request.posted()]
+    now, was, saved, keep = (
+        {name.removeprefix(prefix): text for name, text in posted if name.startswith(prefix)}
+        for prefix in ("now:", "was:", "saved:", "keep:")
+    )
+    settled = {name: text for name, text in saved.items() if name in keep}
+    given_up = {name: text for name, text in settled.items() if keep[name] != "mine"}
+    return Draft(now | given_up, was | settled)
+
+
+def _as_typed(text: str) -> str:
+    """A browser sends back every kind of line end as one."""
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def _form(request: PageRequest, draft: Draft, status: int = 200, problem: str = "") -> Response:
+    """What was typed is shown again, and every other field as it is now saved."""
+    item = _editable(request)
+    saved, changes = _saved(request, item), draft.changes
     return request.html(
-        "edit.html", status, item=item, now=now, was=was, problem=problem, levels=ACCESS_LEVELS
+        "edit.html",
+        status,
+        item=item,
+        now=saved | changes,
+        was=saved | {name: draft.was.get(name, "") for name in changes},
+        conflicts=draft.conflicts(saved),
+        problem=problem,
+        levels=ACCESS_LEVELS,
     )

@@ -55,7 +55,7 @@ def open_site(browser, serve):
     yield opened
     for context in contexts:
         context.close()
-    assert faults == []
+    assert [each for each in faults if "status of 409" not in str(each)] == []
 
 
 def playing_from_s(page):
@@ -154,6 +154,35 @@ def test_the_archivist_edits_and_decides_on_suggestions(demo, own_copy, open_sit
             "title",
             "access",
         }
+
+
+def test_two_forms_that_change_one_field_are_asked_which_to_keep(demo, own_copy, open_site):
+    with Archive(own_copy) as archive:
+        archive.edit(demo.song, {"lyrics": "One\r\ntwo\rthree"})
+    first = open_site(own_copy, sign_in=True, viewport={"width": 360, "height": 740})
+    second = first.context.new_page()
+    for page, access, notes in [(first, "Only the", "Mine"), (second, "Nothing is", demo.markup)]:
+        page.goto(f"/item/{demo.song}/edit")
+        page.get_by_label(access).check()
+        page.get_by_label("Notes").fill(notes)
+    first.get_by_label("Lyrics").fill("Four")
+    for page in (second, first):
+        page.get_by_role("button", name="Save").click()
+    expect(first.locator(".conflict legend")).to_have_text(["Access", "Notes"])
+    access, notes = first.locator(".conflict").all()
+    expect(notes).to_contain_text(demo.markup)
+    expect(access).to_contain_text(re.compile("restricted.*metadata", re.DOTALL))
+    assert first.evaluate("document.documentElement.scrollWidth") <= 360
+    assert serious_findings(first) == []
+    access.get_by_label("Keep what").check()
+    notes.get_by_label("Replace it").check()
+    notes.get_by_role("textbox").fill("Both")
+    first.get_by_role("button", name="Save").click()
+    expect(first.get_by_text("Saved.")).to_be_visible()
+    with Archive(own_copy) as archive:
+        item = archive.item(demo.song)
+    assert item.access == "restricted"
+    assert (item.metadata["notes"], item.metadata["lyrics"]) == (("Both",), ("Four",))
 
 
 def serious_findings(page):

@@ -80,7 +80,8 @@ def test_a_running_site_follows_a_new_publication_and_closes_if_it_is_added_to(
 
 def test_only_the_signed_in_archivist_edits_and_only_through_the_form(demo, own_copy, visit):
     visitor, path = visit(own_copy), f"/item/{demo.song}/edit"
-    change = {"now:title": "New", "now:place": "Paphos", "was:place": "Paphos"}
+    change = {"now:title": "New", "was:title": demo.hummed_title}
+    change |= {"now:place": "Paphos", "was:place": "Paphos"}
     assert visitor.post(path, data=change).status_code == 403
     assert visitor.sign_in().post(path, data=change).status_code == 403
     change["csrftoken"] = re.search(r'csrftoken" value="(.*?)"', visitor.get(path).text)[1]
@@ -88,7 +89,7 @@ def test_only_the_signed_in_archivist_edits_and_only_through_the_form(demo, own_
         visitor.post(path, data=change, headers={"sec-fetch-site": "same-site"}).status_code == 403
     )
     assert visitor.post(path, data=change | {"now:notes": "x" * 5_000_000}).status_code == 413
-    refused = visitor.post(path, data=change | {"now:access": "everyone"})
+    refused = visitor.post(path, data=change | {"now:access": "everyone", "was:access": "public"})
     assert (refused.status_code, 'value="New"' in refused.text) == (422, True)
     with Archive(own_copy) as archive:
         assert archive.item(demo.song).title == demo.hummed_title
