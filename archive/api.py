@@ -267,7 +267,7 @@ class Archive:
 
     def undo(self, number: int | None = None) -> UndoReport:
         """Undo an entry of the history, by default the latest that stands."""
-        with self.database.writing():
+        with self.database.transaction():
             entry = history.entry_to_undo(self.database, number)
             description = f"undo of {entry.description}"
             with changing(self._workspace, description, undoes=entry.number) as changes:

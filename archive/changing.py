@@ -15,26 +15,22 @@ def changing(
 ) -> Iterator[ChangeSet]:
     """One entry of the history, which is kept only if the features and studies can follow it."""
     database = workspace.database
-    with database.writing():
-        with database.transaction():
-            yield (changes := ChangeSet(database, description, undoes=undoes))
-            if any(changes.recordings) or changes.tables & {
-                computed.REJECTIONS,
-                families.CORRECTIONS,
-            }:
-                _recompute(workspace, changes)
+    with database.transaction():
+        yield (changes := ChangeSet(database, description, undoes=undoes))
+        if any(changes.recordings) or changes.tables & {computed.REJECTIONS, families.CORRECTIONS}:
+            _recompute(workspace, changes)
         if any(changes.recordings):
-            workspace.indexes.update()
+            database.after_commit(workspace.indexes.catch_up)
 
 
 def _recompute(workspace: Workspace, changes: ChangeSet) -> None:
     # Imported here, since an edit of words needs none of them.
     from archive.ingest.refresh import refresh
     from archive.ingest.runner import Runner
-    from archive.studies.classifiers import suggest_for_new_items
+    from archive.studies.classifiers import suggest_for_some
     from archive.studies.families import regroup
 
     for failure in refresh(Runner(workspace), changes.recordings).files:
         raise FonesError(failure.detail)
-    suggest_for_new_items(workspace.database)
+    suggest_for_some(workspace.database, changes.count)  # Not all that an ingest has brought.
     regroup(workspace.database)

@@ -55,8 +55,7 @@ class _Dispatch:
                 return
             with suppress(TimeoutError):
                 wait(list(self._running), timeout=_POLL_S, return_when="FIRST_COMPLETED")
-            if finished := [each for task in list(self._running) for each in self._collect(task)]:
-                yield finished
+            yield [each for task in list(self._running) for each in self._collect(task)]
 
     def _threads(self) -> int:
         try:

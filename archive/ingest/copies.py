@@ -8,18 +8,14 @@ from indexer.pitch.track import PitchTrack
 from indexer.store.database import Database
 from indexer.store.features import recording_features
 
-_BATCH = 200
 _LENGTH_SHARE, _LENGTH_S = 0.05, 3.0  # By how much a trimmed copy may differ: the larger counts.
 
 
 def note_copies(database: Database) -> int:
     """Look at each recording that is new or newly analysed; gives how many are copies."""
-    due = copies.not_compared(database)
-    found = 0
-    for first in range(0, len(due), _BATCH):
-        with database.transaction():
-            found += sum(_note(database, each) for each in due[first : first + _BATCH])
-    return found
+    found: list[bool] = []
+    database.in_turns(copies.not_compared(database), lambda x: found.append(_note(database, x)))
+    return sum(found)
 
 
 def _note(database: Database, recording_id: str) -> bool:

@@ -58,7 +58,7 @@ def verify(workspace: Workspace, on_progress: OnProgress) -> VerifyReport:
     finally:
         readers.shutdown(cancel_futures=True)
     if differing and database.writable:
-        with database.writing():
+        with database.long_job():
             intake = Intake(runner, [each.path for each in differing], may_add=False)
             settled = intake.run(each for each in differing if isinstance(each, SeenFile))
             results |= {each.path: each for each in settled}

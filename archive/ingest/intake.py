@@ -1,6 +1,6 @@
 """Decides what each file is to the archive: new, a copy, moved, retagged, changed or missing."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -8,13 +8,13 @@ from archive.catalogue.changes import ChangeSet
 from archive.catalogue.custody import Custody
 from archive.catalogue.items import add_item
 from archive.ingest.planning import work_to_read_s
-from archive.ingest.refresh import load_job
+from archive.ingest.refresh import for_present_items, load_job
 from archive.ingest.report import FileResult, Outcome
 from archive.ingest.runner import Runner
 from archive.ingest.scan import is_gone, with_hash
 from archive.ingest.workers import Result
 from archive.progress import Progress
-from archive.store import recordings
+from archive.store import log, recordings
 from archive.store.locations import Location, SeenFile
 from indexer.errors import FonesError
 from indexer.features.pipeline import Analysis, Job, Span
@@ -22,10 +22,11 @@ from indexer.sources.pitch_csv import NotAPitchTrack
 from indexer.store.features import file_fact, save_analysis, save_facts
 
 _REPLACED = "replaced by another recording"
+_REMOVED = "its item was removed meanwhile"
 
 
 class Intake:
-    """One ingest's dealings with files. The caller holds the writer's lock."""
+    """One ingest's dealings with files. The caller is a long job, so people may edit meanwhile."""
 
     def __init__(
         self,
@@ -40,11 +41,12 @@ class Intake:
         self._paths = set(paths)
         self._may_add = may_add
         self._accept_changes = accept_changes
-        self._custody = Custody(ChangeSet(self._database, "ingest"))
+        self._began_after = log.latest_number(self._database)
+        self._begin_entry()
         self._known: dict[Path, Location] = {}
         self._hashed: dict[Path, SeenFile] = {}
         self._first_with_hash: dict[str, Path] = {}
-        self._twins: list[SeenFile] = []
+        self._twins: dict[SeenFile, None] = {}  # A set that keeps its order.
         self._changed: list[SeenFile] = []
         self._results: dict[Path, FileResult] = {}
 
@@ -54,16 +56,40 @@ class Intake:
             self._custody.locations.record_roots()
         self._load_known()
         files = list(self._skip_unchanged(found))
-        self._runner.run("Analysing", _work_s(files), self._identify, self._store)
+        self._runner.run("Analysing", _work_s(files), self._identify, self._store, self._hash)
         self._runner.run("Matching copies", _work_s(self._twins), self._identify, self._store)
         if self._accept_changes:
             self._load_known()
             self._runner.run("Accepting", _work_s(self._changed), self._reassign, self._accept)
-        self._flag_missing()
+        self._database.in_turns(self._gone(), self._flag_missing)
         return [self._results[path] for path in sorted(self._results, key=str)]
 
+    @property
+    def _custody(self) -> Custody:
+        """After someone's edit a new entry begins, so that the history stays in order."""
+        if self._changes.count and self._changes.number != log.latest_number(self._database):
+            self._begin_entry()
+        return self._custody_of_entry
+
+    def _begin_entry(self) -> None:
+        self._changes = ChangeSet(self._database, "ingest")
+        self._custody_of_entry = Custody(self._changes)
+
     def _load_known(self) -> None:
-        self._known = {each.path: each for each in self._custody.locations.all()}
+        self._known |= {each.path: each for each in self._custody.locations.all()}
+
+    def _is_withdrawn(self, file: SeenFile) -> bool:
+        """Whether a person has taken a known file out of the archive since the ingest began."""
+        known = self._known.get(file.path)
+        if withdrawn := bool(known and not self._custody.locations.by_id(known.id)):
+            self._note(file, Outcome.PASSED_OVER, _REMOVED)
+        return withdrawn
+
+    def _was_removed_meanwhile(self, recording_id: str) -> bool:
+        return any(
+            each.kind == "item" and not each.new and each.old["recording_id"] == recording_id
+            for each in log.changes_after(self._database, self._began_after)
+        )
 
     def _skip_unchanged(self, found: Iterable[SeenFile | FileResult]) -> Iterable[SeenFile]:
         for number, file in enumerate(found):
@@ -81,14 +107,17 @@ class Intake:
             else:
                 self._note(file, Outcome.UNCHANGED)
 
-    def _identify(self, file: SeenFile) -> Job | None:
-        """Settle a file by its hash if that is possible; else it must be analysed."""
-        is_twin = file.path in self._hashed
+    def _hash(self, file: SeenFile) -> None:
         try:
-            file = self._hashed[file.path] = self._hashed.get(file.path) or with_hash(file)
+            self._hashed[file.path] = with_hash(file)
         except FonesError as error:
             self._note(file, Outcome.FAILED, str(error))
+
+    def _identify(self, file: SeenFile) -> Job | None:
+        """Settle a file by its hash if that is possible; else it must be analysed."""
+        if file.path not in self._hashed or self._is_withdrawn(file):
             return None
+        file = self._hashed[file.path]
         recording_id = recordings.with_bytes(self._database, file.sha256)
         if location := self._known.get(file.path):
             if location.recording_id != recording_id:
@@ -98,18 +127,22 @@ class Intake:
             self._note(file, Outcome.UNCHANGED)
         elif recording_id:
             self._add_copy(recording_id, file)
-        elif is_twin or self._first_with_hash.setdefault(file.sha256, file.path) == file.path:
+        elif (
+            file in self._twins
+            or self._first_with_hash.setdefault(file.sha256, file.path) == file.path
+        ):
             return Job(file.path, file.kind)
         else:  # The same bytes are being analysed: wait, and the first name gives the title.
-            self._twins.append(file)
+            self._twins[file] = None
         return None
 
     def _store(self, file: SeenFile, result: Result) -> None:
         file = self._hashed[file.path]
-        if location := self._known.get(file.path):
-            self._store_rewritten(location, file, result)
-        else:
+        if not (location := self._known.get(file.path)):
             self._store_new(file, result)
+        elif not self._is_withdrawn(file):
+            result = for_present_items(self._runner, location.recording_id, result)
+            self._store_rewritten(location, file, result)
 
     def _store_new(self, file: SeenFile, result: Result) -> None:
         if isinstance(result, NotAPitchTrack) and file.path not in self._paths:
@@ -147,6 +180,8 @@ class Intake:
 
     def _reassign(self, file: SeenFile) -> Job | None:
         """New sound takes over its recording, unless it or the old sound is held elsewhere."""
+        if self._is_withdrawn(file):
+            return None
         file, location = self._hashed[file.path], self._known[file.path]
         recording_id = recordings.with_bytes(self._database, file.sha256)
         if recording_id == location.recording_id:
@@ -161,10 +196,15 @@ class Intake:
         return None
 
     def _accept(self, file: SeenFile, result: Result) -> None:
+        if self._is_withdrawn(file):
+            return
         file, location = self._hashed[file.path], self._known[file.path]
+        is_new = isinstance(result, Analysis) and Span().item_id in result.item_features
+        if not is_new:
+            result = for_present_items(self._runner, location.recording_id, result)
         if isinstance(result, FonesError):
             self._note(file, Outcome.FAILED, str(result))
-        elif Span().item_id in result.item_features:
+        elif is_new:
             self._custody.forget(location, _REPLACED)
             self._store_new(file, result)
         else:
@@ -178,25 +218,27 @@ class Intake:
     def _old_sound_survives(self, location: Location) -> bool:
         return self._custody.locations.readable_path(location.recording_id) is not None
 
-    def _flag_missing(self) -> None:
-        with self._database.transaction():
-            for path, known in self._known.items():
-                result = self._results.get(path)
-                if result and result.outcome != Outcome.FAILED:
-                    continue
-                if self._paths.isdisjoint((path, *path.parents)) or not is_gone(path):
-                    continue
-                location = self._custody.locations.by_id(known.id)
-                if location and location.path == path:  # It has not just been found elsewhere.
-                    self._custody.flag_missing(location)
-                    self._results.setdefault(path, FileResult(path, Outcome.MISSING))
+    def _gone(self) -> Iterator[Location]:
+        for path, known in self._known.items():
+            result = self._results.get(path)
+            unseen = not result or result.outcome == Outcome.FAILED
+            if unseen and not self._paths.isdisjoint((path, *path.parents)) and is_gone(path):
+                yield known
+
+    def _flag_missing(self, known: Location) -> None:
+        location = self._custody.locations.by_id(known.id)
+        if location and location.path == known.path:  # It has not just been found elsewhere.
+            self._custody.flag_missing(location)
+            self._results.setdefault(known.path, FileResult(known.path, Outcome.MISSING))
 
     def _add_copy(self, recording_id: str, file: SeenFile) -> None:
         if recordings.is_held(self._database, recording_id):
             moved, other = self._custody.add_copy(recording_id, file)
             outcome = Outcome.MOVED if moved else Outcome.DUPLICATE
             self._note(file, outcome, str(other) if other else None)
-        elif self._may_add:  # Its item was removed.
+        elif self._was_removed_meanwhile(recording_id):
+            self._note(file, Outcome.PASSED_OVER, _REMOVED)
+        elif self._may_add:  # Its item was removed earlier.
             self._custody.add_copy(recording_id, file)
             add_item(self._database, recording_id)
             self._note(file, Outcome.ADDED)

@@ -1,12 +1,13 @@
 """Recomputes the features that a new extractor, a new item or a correction has made stale."""
 
 from collections.abc import Collection
+from dataclasses import replace
 from pathlib import Path
 
 from archive.ingest.planning import work_on_sound_s
 from archive.ingest.report import FileResult, IngestReport, Outcome
 from archive.ingest.runner import Runner
-from archive.ingest.workers import Result
+from archive.ingest.workers import Result, attempt_all
 from archive.store import corrections, items
 from archive.store.locations import Locations
 from indexer.errors import FonesError
@@ -40,6 +41,22 @@ def load_job(
     return Job(path, kind_of(database, recording_id), features, spans)
 
 
+def for_present_items(runner: Runner, recording_id: str, result: Result) -> Result:
+    """A result, fitted to the items as they are now. Call it in the transaction that stores it.
+
+    Only an item that was added, moved or corrected meanwhile is computed again, from the frames.
+    """
+    if isinstance(result, FonesError):
+        return result
+    now = load_job(runner.database, recording_id, None, afresh=True)
+    spans = (replace(x, features=result.item_features.get(x.item_id, {})) for x in now.spans)
+    job = replace(now, features=result.features, spans=tuple(spans))
+    (fitted,) = attempt_all(runner.pipeline, [job])
+    if isinstance(fitted, FonesError):
+        return fitted
+    return replace(result, item_features=fitted.item_features)
+
+
 def refresh(runner: Runner, only: Collection[str | None] | None = None) -> IngestReport:
     """Bring every recording up to date, or only those with these ids."""
     database = runner.database
@@ -56,6 +73,7 @@ def refresh(runner: Runner, only: Collection[str | None] | None = None) -> Inges
         return work_on_sound_s(duration_s, decoded=kind_of(database, recording_id) == "audio")
 
     def store(recording_id: str, result: Result) -> None:
+        result = for_present_items(runner, recording_id, result)
         if isinstance(result, FonesError):
             path = paths[recording_id] or Path(recording_id)
             failures.append(FileResult(path, Outcome.FAILED, str(result)))

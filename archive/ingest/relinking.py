@@ -26,7 +26,7 @@ def relink(workspace: Workspace, folders: Sequence[Path], on_progress: OnProgres
     for folder in folders:
         if not folder.exists():
             raise FonesError(f"{folder}: no such file or folder")
-    with runner.database.writing():
+    with runner.database.long_job():
         lost = [each for each in Locations(runner.database).all() if _is_lost(each)]
         # Only files that may be the lost ones are read: by size, or if retagged, by name.
         sizes, names = {each.size for each in lost}, {fold_case(each.path.name) for each in lost}

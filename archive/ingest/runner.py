@@ -9,8 +9,10 @@ from archive.ingest.cluster import run_on_cluster
 from archive.ingest.planning import WORTH_WORKERS_S, batched
 from archive.ingest.workers import Result, run_here, run_in_workers
 from archive.progress import OnProgress, Progress
+from archive.store import classifiers
 from archive.workspace import Workspace
 from indexer.features.pipeline import Job
+from query.vectors import update_vectors
 
 T = TypeVar("T")
 
@@ -28,7 +30,7 @@ class Runner:
     ) -> None:
         self.database, self.pipeline = workspace.database, workspace.pipeline
         self.report_progress = on_progress or (lambda _: None)
-        self._indexes = workspace.indexes
+        self.indexes = workspace.indexes
         self._workers, self._scheduler = workers, scheduler
         self._index_due = time.monotonic() + _INDEX_INTERVAL_S
 
@@ -38,8 +40,13 @@ class Runner:
         work_s: Mapping[T, float],
         prepare: Callable[[T], Job | None],
         store: Callable[[T, Result], None],
+        read: Callable[[T], None] = lambda _: None,
     ) -> None:
-        """Take each task through the pipeline, unless `prepare` settles it and gives no job."""
+        """Take each task through the pipeline, unless `prepare` settles it and gives no job.
+
+        `prepare` and `store` run in transactions, and between the two a person may edit anything.
+        What is slow belongs in `read`, which comes first and holds up nobody.
+        """
         if not work_s:
             return
         total_s, done_s, done = sum(work_s.values()), 0.0, 0
@@ -51,6 +58,8 @@ class Runner:
 
         def batches() -> Iterator[list[tuple[T, Job]]]:
             for tasks in batched(work_s, work_s.__getitem__):
+                for task in tasks:
+                    read(task)
                 with self.database.transaction():
                     jobs = {task: prepare(task) for task in tasks}
                 advance([task for task, job in jobs.items() if job is None])
@@ -65,15 +74,17 @@ class Runner:
             results = run_in_workers(self.pipeline, batches(), self._workers)
         with closing(results):
             for finished in results:
-                with self.database.transaction():
-                    for task, result in finished:
-                        store(task, result)
-                advance([task for task, _ in finished])
-                if time.monotonic() > self._index_due:
-                    self.update_indexes()
+                if finished:
+                    self.database.in_turns(finished, lambda each: store(*each))
+                    advance([task for task, _ in finished])
+                self.keep_up()
 
-    def update_indexes(self) -> None:
-        started = time.monotonic()
-        self._indexes.update()
+    def keep_up(self) -> None:
+        """Update the indexes if that is due. Inside an edit, it waits for the commit."""
+        if (started := time.monotonic()) < self._index_due or self.database.in_transaction:
+            return
+        self.indexes.update()
+        if classifiers.reports(self.database):  # Else an edit would wait for all new vectors.
+            update_vectors(self.database)
         now = time.monotonic()
         self._index_due = now + max(_INDEX_INTERVAL_S, (now - started) / _INDEX_SHARE)

@@ -11,8 +11,9 @@ from indexer.errors import FonesError
 from indexer.features.reading import kind_or_error
 from indexer.sources.kinds import kind_of
 from indexer.sources.limits import check_file, unreadable
-from indexer.store.database import DATABASE_NAME, LOCK_NAME
+from indexer.store.database import DATABASE_NAME
 from indexer.store.indexes import DERIVED_FOLDERS
+from indexer.store.locks import LOCK_SUFFIX
 
 _SYSTEM_FOLDERS = {"$RECYCLE.BIN", "System Volume Information", "lost+found", "@eaDir"}
 
@@ -64,7 +65,7 @@ def _is_folder(entry: os.DirEntry[str]) -> bool:
 
 
 def _belongs_to_archive(name: str) -> bool:
-    return name.startswith(DATABASE_NAME) or name in (LOCK_NAME, *DERIVED_FOLDERS)
+    return name.startswith(DATABASE_NAME) or name.endswith(LOCK_SUFFIX) or name in DERIVED_FOLDERS
 
 
 def _is_derived(path: Path) -> bool:

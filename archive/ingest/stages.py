@@ -24,11 +24,12 @@ def ingest(
     runner: Runner, paths: Sequence[Path], table: MetadataTable | None, *, accept_changes: bool
 ) -> IngestReport:
     runner.report_progress(Progress("Waiting for the archive"))
-    with runner.database.writing():
+    with runner.database.long_job(), runner.indexes.keeping():
         rebuild_views(runner.database)
         located = list(map(locate, paths))
         files = Intake(runner, located, accept_changes=accept_changes).run(scan(located))
-        attached = attach_awaited_files(runner.database)
+        with runner.database.transaction():
+            attached = attach_awaited_files(runner.database)
         with runner.database.transaction():
             changes = ChangeSet(runner.database, f"import of {table and table.path.name}")
             imported = import_table(changes, table) if table else None
@@ -38,7 +39,7 @@ def ingest(
         runner.report_progress(Progress("Looking for copies"))
         copies = note_copies(runner.database)
         runner.report_progress(Progress("Indexing melodies"))
-        runner.update_indexes()
+        runner.indexes.update()
     return replace(
         refreshed,
         files=(*files, *refreshed.files),

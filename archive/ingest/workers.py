@@ -37,7 +37,10 @@ def run_here(
 def run_in_workers(
     pipeline: Pipeline, batches: Iterable[Batch[T]], workers: int | None = None
 ) -> Generator[list[tuple[T, Result]], None, None]:
-    """Each batch's results as it finishes. Batches are drawn only as workers become free."""
+    """Each batch's results as it finishes, and none each second that passes without.
+
+    Batches are drawn only as workers become free.
+    """
     import loky  # Unlike multiprocessing, it never runs the caller's script again.
 
     # An executor for each worker: a crash then breaks only the batch that caused it.
@@ -52,9 +55,8 @@ def run_in_workers(
                 worker = idle.pop()
                 future = worker.submit(attempt_all, pipeline, [job for _, job in batch])
                 running[future] = worker, batch, time.monotonic() + limit_s(batch)
-            if finished:  # Stored only now, while the workers are busy again.
-                yield finished
-                finished = []
+            yield finished  # Stored only now, while the workers are busy again.
+            finished = []
             if not running:
                 return
             wait(running, _POLL_S, FIRST_COMPLETED)

@@ -5,13 +5,12 @@ from collections.abc import Collection, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from filelock import FileLock, Timeout
-
 from archive.store.publication import SOUND_FOLDER, publication_of
 from archive.store.schema import open_database
 from indexer.errors import FonesError
-from indexer.store.database import DATABASE_NAME, LOCK_NAME
+from indexer.store.database import DATABASE_NAME
 from indexer.store.indexes import DERIVED_FOLDERS
+from indexer.store.locks import ArchiveBusyError, Lock
 
 DRAFT_FOLDER = ".publishing"
 
@@ -23,11 +22,11 @@ def claimed(folder: Path) -> Iterator[Path]:
     draft = folder / DRAFT_FOLDER
     draft.mkdir(parents=True, exist_ok=True)  # It also marks a first publication that was cut off.
     try:
-        with FileLock(folder / LOCK_NAME, timeout=0):
+        with Lock(folder, "writer").held(0):
             shutil.rmtree(draft / "new", ignore_errors=True)
             yield draft / "new"
             shutil.rmtree(draft)
-    except Timeout:
+    except ArchiveBusyError:
         raise FonesError(f"{folder}: another command is writing here") from None
 
 

@@ -17,6 +17,8 @@ from query.classifiers.classifier import Classifier
 from query.classifiers.models import FEATURE_SETS
 from query.classifiers.report import Training
 
+_BATCH_ITEMS = 500
+
 
 def train_field(
     workspace: Workspace,
@@ -27,16 +29,17 @@ def train_field(
 ) -> Training:
     """Replace a field's classifier and all its suggestions."""
     database = workspace.database
-    with database.writing():
+    with database.long_job():
         due = [each for each in stale_recordings(database, workspace.pipeline).values() if not each]
         if 2 * len(due) > len(set(items.searchable(database).values())):
             raise FonesError("the stored features are out of date; run `archive ingest` first")
-        classifier = _teach(database, field, only, on, features)
+        with database.snapshot():
+            classifier = _teach(database, field, only, on, features)
         with database.transaction():
             forget(database, field)
             classifiers.add(database, classifier)
-            _suggest(database, classifier, classifiers.waiting(database, field))
-    return next(each for each in trainings(database) if each.field == field)
+        suggest_for_new_items(database)
+    return next((each for each in trainings(database) if each.field == field), classifier.report)
 
 
 def trainings(database: Database) -> list[Training]:
@@ -56,12 +59,21 @@ def forget(database: Database, field: str) -> bool:
 
 def suggest_for_new_items(database: Database) -> None:
     """An item whose features have changed counts as new. A stale model loses its suggestions."""
-    for report in classifiers.reports(database):
-        with database.transaction():
+    while suggest_for_some(database):
+        pass
+
+
+def suggest_for_some(database: Database, more: int = 0) -> bool:
+    """As many as one short transaction takes, and `more`; says whether any are left."""
+    most, left = _BATCH_ITEMS + more, False
+    with database.transaction():
+        for report in classifiers.reports(database):
             if report.stale:
                 suggestions.replace(database, TRAINED, report.field, ())
             elif waiting := classifiers.waiting(database, report.field):
-                _suggest(database, classifiers.load(database, report), waiting)
+                _suggest(database, classifiers.load(database, report), waiting[:most])
+                left |= len(waiting) > most
+    return left
 
 
 def _suggest(database: Database, classifier: Classifier, item_ids: Collection[str]) -> None:

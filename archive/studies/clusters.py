@@ -68,15 +68,20 @@ def make_clusters(
 ) -> Clustering:
     from query.clusters.clustering import cluster  # With scikit-learn, which is slow to load.
 
-    with database.transaction():
-        item_ids = [each for each in items.searchable(database) if only is None or each in only]
-        placed = cluster(database, item_ids, features=features, method=method, k=k)
+    with database.long_job():
+        with database.snapshot():
+            item_ids = [each for each in items.searchable(database) if only is None or each in only]
+            spans = items.placings(database, item_ids)
+            placed = cluster(database, item_ids, features=features, method=method, k=k)
         measures = (x.astype(float).round(4) for x in (placed.distances, *placed.places.T))
         columns = (placed.ids, placed.clusters, *measures, placed.cells)
         places = list(map(clusters.Place, *(each.tolist() for each in columns)))
-        clusters.replace(database, placed.report, places)
-        numbers = (computed.Computed(x.item_id, FIELD, FIELD, str(x.cluster)) for x in places)
-        computed.replace(database, FIELD, FIELD, numbers)
+        with database.transaction():
+            now = items.placings(database, item_ids)  # Some may since have gone, or been split.
+            places = [each for each in places if now.get(each.item_id) == spans[each.item_id]]
+            clusters.replace(database, placed.report, places)
+            numbers = (computed.Computed(x.item_id, FIELD, FIELD, str(x.cluster)) for x in places)
+            computed.replace(database, FIELD, FIELD, numbers)
     return clusters.report(database) or placed.report
 
 

@@ -15,7 +15,7 @@ from archive.workspace import Workspace
 from indexer.features.registry import INDEXED_MELODY
 from indexer.pitch.track import PitchTrack
 from indexer.store.database import Database
-from indexer.store.features import load_feature
+from indexer.store.features import feature_stamps, load_feature
 from query.families.grouping import Link, group, pair_strengths
 
 FIELD = "family"
@@ -46,7 +46,7 @@ def find_families(workspace: Workspace, on_progress: OnProgress) -> None:
     from query.families.links import LEAST_ASKED_BACK, VERSION, links_of
 
     database, done = workspace.database, set[str]()
-    with database.writing():
+    with database.long_job():
         for _ in range(2):
             due = families.not_searched(database, VERSION)
             are_new, done = not done, done.union(due)
@@ -60,6 +60,7 @@ def find_families(workspace: Workspace, on_progress: OnProgress) -> None:
                     workspace.indexes.melody(),
                     [],
                 )
+                stamps = feature_stamps(database, INDEXED_MELODY, batch)
                 for each in batch:
                     if isinstance(
                         track := load_feature(database, each, INDEXED_MELODY), PitchTrack
@@ -67,6 +68,9 @@ def find_families(workspace: Workspace, on_progress: OnProgress) -> None:
                         links += list(links_of(index, each, track))
                 found = {other for _, other, own in links if are_new and own >= LEAST_ASKED_BACK}
                 with database.transaction():
+                    now = feature_stamps(database, INDEXED_MELODY, {*batch, *(x[1] for x in links)})
+                    batch = [each for each in stamps if now.get(each) == stamps[each]]
+                    links = [each for each in links if each[0] in batch and each[1] in now]
                     families.forget_searches(database, [*batch, *found - done])
                     families.add_searches(database, batch, VERSION, links)
         regroup(database)

@@ -20,7 +20,8 @@ from archive.store.publication import publication_of
 from archive.store.schema import open_database
 from archive.store.views import rebuild_views
 from indexer.errors import FonesError
-from indexer.store.database import DATABASE_NAME, ArchiveBusyError
+from indexer.store.database import DATABASE_NAME
+from indexer.store.locks import ArchiveBusyError
 
 T = TypeVar("T")
 

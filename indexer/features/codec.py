@@ -10,10 +10,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from indexer.errors import FonesError
 from indexer.features.values import Feature, Frames, Muted, Summary
 from indexer.pitch.track import PitchTrack, cents_to_hz, hz_to_cents
 
 STEPS_PER_CENT = 4  # The finest at which 20 kHz still fits in 16 bits.
+
+
+class DamagedFeatureError(FonesError):
+    """A stored feature no longer decodes."""
 
 
 @dataclass(frozen=True)
@@ -53,18 +58,39 @@ def decode(
     stored: StoredFeature | None, item_pitch: Callable[[], Feature | None] = lambda: None
 ) -> Feature | None:
     """`item_pitch` is called only for a muted track, which is made from it."""
-    if stored is None or stored.summary is None or stored.data is None:
+    if stored is None or stored.form is None:
         return None
-    values = json.loads(stored.summary)
-    if stored.form == "pitch":
-        changes = np.frombuffer(zlib.decompress(stored.data), dtype="<u2")
-        return PitchTrack(_from_steps(np.cumsum(changes, dtype=np.uint16)), **values)
-    if stored.form == "muted":
-        if not isinstance(track := item_pitch(), PitchTrack):
-            raise ValueError("a muted track cannot be read without its item's pitch track")
-        return Muted(**values).applied_to(track)
-    arrays = dict(np.load(io.BytesIO(stored.data), allow_pickle=False)) if stored.data else {}
-    return Frames(**arrays, **values) if stored.form == "frames" else Summary(values, arrays)
+    feature = _unpack(stored)
+    if not isinstance(feature, Muted):
+        return feature
+    if not isinstance(track := item_pitch(), PitchTrack):
+        raise ValueError("a muted track cannot be read without its item's pitch track")
+    return feature.applied_to(track)
+
+
+def decodes(stored: StoredFeature) -> bool:
+    try:
+        return stored.form is None or _unpack(stored) is not None
+    except DamagedFeatureError:
+        return False
+
+
+def _unpack(stored: StoredFeature) -> Feature | Muted:
+    try:
+        values, data = {**json.loads(stored.summary or "")}, stored.data or b""
+        if stored.form == "pitch":
+            changes = np.frombuffer(zlib.decompress(data), dtype="<u2")
+            return PitchTrack(_from_steps(np.cumsum(changes, dtype=np.uint16)), **values)
+        if stored.form == "muted":
+            return Muted(**values)
+        arrays = dict(np.load(io.BytesIO(data), allow_pickle=False)) if data else {}
+        return Frames(**arrays, **values) if stored.form == "frames" else Summary(values, arrays)
+    except MemoryError:
+        raise
+    except Exception as error:  # Each decoder has its own kinds.
+        raise DamagedFeatureError(
+            "a stored feature is damaged; `archive verify` computes it again"
+        ) from error
 
 
 def round_as_stored(hz: NDArray[np.float32]) -> NDArray[np.float32]:

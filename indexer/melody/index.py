@@ -7,7 +7,9 @@ killed, always leaves a whole index behind.
 import json
 import shutil
 import uuid
+import zlib
 from collections.abc import Callable, Collection, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from pathlib import Path
@@ -20,6 +22,7 @@ from indexer.melody.encoder import centroids
 from indexer.melody.segment import Neighbours, Segment
 from indexer.melody.windows import SHORTEST_FRAMES
 from indexer.pitch.track import PitchTrack
+from indexer.seals import State, is_intact, seal, state_of, unseal
 from indexer.threads import one_thread
 
 INDEX_VERSION = 2  # Raise it with any change to contours, windows, the encoder or the files.
@@ -37,6 +40,7 @@ class Part:
     name: str
     segment: Segment
     present: NDArray[np.bool_]  # for each item: not since removed or replaced
+    state: State | None = None  # of its files when they were checked; None if it has none
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,6 +49,7 @@ class MelodyIndex:
 
     revision: str
     parts: tuple[Part, ...]
+    is_saved: bool = True
 
     @cached_property
     def item_ids(self) -> NDArray[np.str_]:
@@ -93,6 +98,10 @@ class MelodyIndex:
             part.segment.copy_frames(items - span.start, places, frames)
         return frames
 
+    def is_untouched(self, folder: Path) -> bool:
+        """Whether the files are as they were when they were checked and mapped into memory."""
+        return all(x.state is None or x.state == state_of(folder / x.name) for x in self.parts)
+
     def _spans(self) -> Iterator[tuple[Part, slice]]:
         first = 0
         for part in self.parts:
@@ -103,15 +112,22 @@ class MelodyIndex:
 def open_index(folder: Path) -> MelodyIndex | None:
     """The index in the folder; None if it is missing, damaged or of another version."""
     for _ in range(3):  # An update may delete segments just after their manifest was read.
-        try:
-            manifest = json.loads((folder / MANIFEST).read_bytes())
-            if manifest["version"] != INDEX_VERSION:
-                return None
-            parts = [_load_part(folder, *entry) for entry in manifest["removed"].items()]
-            return MelodyIndex(manifest["revision"], tuple(parts))
-        except (OSError, EOFError, ValueError, LookupError, TypeError, RuntimeError):
-            continue
+        revision, removed = _read_manifest(folder)
+        parts = _whole_parts(folder, removed)
+        if revision is not None and len(parts) == len(removed):
+            return MelodyIndex(revision, tuple(parts))
     return None
+
+
+def discard_damaged(folder: Path) -> bool:
+    """Read every file, and say whether any is damaged. An update then builds those again."""
+    revision, removed = listed = _read_manifest(folder)
+    damaged = [name for name in removed if not is_intact(folder / name, fully=True)]
+    for name in damaged:
+        unseal(folder / name)
+    if revision is None:
+        return (folder / MANIFEST).exists()
+    return bool(damaged) and _read_manifest(folder) == listed  # Else an update has merged them.
 
 
 @one_thread()
@@ -120,15 +136,15 @@ def update_index(
     *,
     revision: str,
     stamps: Mapping[str, str],
-    load_track: Callable[[str], PitchTrack],
+    load_track: Callable[[str], PitchTrack | None],
+    save: bool = True,
 ) -> MelodyIndex:
     """Make the index hold exactly these items, loading those whose stamp is new to it.
 
-    The caller must be the only writer.
+    To `save`, the caller must be the only writer. Otherwise what is new stays in memory.
     """
-    current = open_index(folder)
     parts, held = [], set()
-    for part in current.parts if current else ():
+    for part in _whole_parts(folder, _read_manifest(folder)[1]):
         pairs = zip(part.segment.item_ids.tolist(), part.segment.stamps.tolist(), strict=True)
         present = part.present & [stamps.get(item_id) == stamp for item_id, stamp in pairs]
         if present.mean() >= 1 - MOST_REMOVED_SHARE:
@@ -136,20 +152,52 @@ def update_index(
             held.update(part.segment.item_ids[present].tolist())
 
     missing = {item_id: stamp for item_id, stamp in stamps.items() if item_id not in held}
-    for segment in _build_segments(missing, load_track):
-        _append(folder, parts, segment)
-
-    folder.mkdir(parents=True, exist_ok=True)
-    removed = {part.name: np.flatnonzero(~part.present).tolist() for part in parts}
-    draft = folder / f"{MANIFEST}.new"
-    draft.write_text(
-        json.dumps({"version": INDEX_VERSION, "revision": revision, "removed": removed})
-    )
-    draft.replace(folder / MANIFEST)
-    for path in folder.iterdir():
-        if path.is_dir() and path.name not in removed:
-            shutil.rmtree(path, ignore_errors=True)  # Windows keeps what a reader has mapped.
+    segments = _build_segments(missing, load_track)
+    if not save:
+        parts += [Part("", each, np.ones(len(each.item_ids), bool)) for each in segments]
+        return MelodyIndex(revision, tuple(parts), is_saved=False)
+    try:
+        for segment in segments:
+            _append(folder, parts, segment)
+        removed = {part.name: np.flatnonzero(~part.present).tolist() for part in parts}
+        _write_manifest(folder, revision, removed)
+    finally:  # On a full disk, the room that was taken is given back.
+        listed = _read_manifest(folder)[1]
+        for path in folder.glob("*"):
+            if path.is_dir() and path.name not in listed:
+                shutil.rmtree(path, ignore_errors=True)  # Windows keeps what a reader has mapped.
     return MelodyIndex(revision, tuple(parts))
+
+
+def _read_manifest(folder: Path) -> tuple[str | None, dict[str, list[int]]]:
+    """The revision, and by segment the items since removed; nothing if it is of no use."""
+    with suppress(OSError, ValueError, LookupError, TypeError):
+        manifest = json.loads((folder / MANIFEST).read_bytes())
+        content = manifest["revision"], manifest["removed"]
+        if manifest["crc"] == _crc(*content):
+            return content
+    return None, {}
+
+
+def _write_manifest(folder: Path, revision: str, removed: dict[str, list[int]]) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    manifest = {"revision": revision, "removed": removed, "crc": _crc(revision, removed)}
+    (draft := folder / f"{MANIFEST}.new").write_text(json.dumps(manifest))
+    draft.replace(folder / MANIFEST)
+
+
+def _crc(revision: str, removed: dict[str, list[int]]) -> int:
+    return zlib.crc32(json.dumps([INDEX_VERSION, revision, removed]).encode())
+
+
+def _whole_parts(folder: Path, removed: Mapping[str, list[int]]) -> list[Part]:
+    parts = []
+    for name, numbers in removed.items():
+        with suppress(OSError, EOFError, ValueError, LookupError, RuntimeError):
+            state = state_of(folder / name)  # First, so that no change goes unseen.
+            if is_intact(folder / name):
+                parts.append(replace(_load_part(folder, name, numbers), state=state))
+    return parts
 
 
 def _load_part(folder: Path, name: str, removed: list[int]) -> Part:
@@ -162,14 +210,15 @@ def _load_part(folder: Path, name: str, removed: list[int]) -> Part:
 
 
 def _build_segments(
-    stamps: Mapping[str, str], load_track: Callable[[str], PitchTrack]
+    stamps: Mapping[str, str], load_track: Callable[[str], PitchTrack | None]
 ) -> Iterator[Segment]:
     ids, contours, frames = [], [], 0
     for number, item_id in enumerate(stamps, start=1):
-        ids.append(item_id)
-        contours.append(contour_of(load_track(item_id)))
-        frames += len(contours[-1])
-        if frames >= SEGMENT_FRAMES or number == len(stamps):
+        if (track := load_track(item_id)) is not None:
+            ids.append(item_id)
+            contours.append(contour_of(track))
+            frames += len(contours[-1])
+        if ids and (frames >= SEGMENT_FRAMES or number == len(stamps)):
             yield Segment.build(ids, [stamps[item_id] for item_id in ids], contours)
             ids, contours, frames = [], [], 0
 
@@ -185,4 +234,6 @@ def _append(folder: Path, parts: list[Part], segment: Segment) -> None:
         present = np.concatenate([earlier.present, present])
     name = uuid.uuid4().hex
     segment.save(folder / name)
-    parts.append(_load_part(folder, name, np.flatnonzero(~present).tolist()))
+    seal(folder / name)
+    part = _load_part(folder, name, np.flatnonzero(~present).tolist())
+    parts.append(replace(part, state=state_of(folder / name)))

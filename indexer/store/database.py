@@ -1,31 +1,28 @@
-"""A connection to `archive.db`, which admits one writer at a time."""
+"""A connection to `archive.db`, whose writers take turns, a transaction each."""
 
 import os
 import sqlite3
+import time
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from functools import cached_property
 from itertools import chain
 from operator import itemgetter
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any, TypeVar
 from urllib.parse import quote
 
 from indexer.errors import FonesError
+from indexer.store.locks import FOREVER_S, Lock
 
-if TYPE_CHECKING:
-    from filelock import BaseFileLock
+T = TypeVar("T")
 
 DATABASE_NAME = "archive.db"
-LOCK_NAME = "writer.lock"
 IN_LIST = "IN (SELECT value FROM json_each(?))"  # Its parameter is a JSON list, of any length.
-WRITER_WAIT_S = 30.0  # Outlasts an edit or an update of the index, but not another ingest.
+WRITER_WAIT_S = 30.0  # Outlasts an edit or a turn of a long job, but not another long job.
+_TURN_S = 0.2  # Hides the cost of a commit, and is little for an edit to wait.
 _ROWS_A_STATEMENT = 500
 _CACHE_KIB = 128_000  # Holds the indexes that a large import writes all over.
-
-
-class ArchiveBusyError(FonesError):
-    """Another process is writing to the archive."""
 
 
 def disk_full(folder: Path, cause: Exception) -> FonesError:
@@ -43,7 +40,11 @@ class Database:
         self.path = self.folder / DATABASE_NAME
         self.before_commit: list[Callable[[Database], None]] = []
         self.writable = os.access(self.folder, os.W_OK)
-        self.connection = self._connect("rwc") if self.writable else self.reader()
+        self._no_room: sqlite3.Error | None = None
+        self._after_commit: list[Callable[[], None]] = []
+        self._writer = Lock(self.folder, "writer", queue=Lock(self.folder, "queue"))
+        self._job = Lock(self.folder, "job")
+        self.connection = self._writing_connection() if self.writable else self.reader()
         self.connection.row_factory = sqlite3.Row
         self.execute("PRAGMA foreign_keys = ON")
         self.execute(f"PRAGMA cache_size = -{_CACHE_KIB}")
@@ -56,7 +57,9 @@ class Database:
         """A new connection that cannot write."""
         # On read-only media SQLite cannot make the side files with which it watches for writers.
         frozen = not self.writable and not self.path.with_name(f"{DATABASE_NAME}-wal").exists()
-        return self._connect("ro&immutable=1" if frozen else "ro")
+        if frozen:
+            return self._connect("ro&immutable=1")
+        return self._connect("ro&readonly_shm=1" if self._no_room else "ro")
 
     def execute(self, sql: str, parameters: Sequence[Any] = ()) -> sqlite3.Cursor:
         return self.connection.execute(sql, parameters)
@@ -90,29 +93,43 @@ class Database:
         """A token that changes whenever an index built from features may have become stale."""
         return self.value("SELECT token FROM revision")
 
+    @property
+    def in_transaction(self) -> bool:
+        return self.connection.in_transaction
+
+    @contextmanager
+    def long_job(self) -> Iterator[None]:
+        """Keep other long jobs out. Edits get in between its transactions, so keep those short."""
+        self._check_writable()
+        with self._job.held(WRITER_WAIT_S):
+            yield
+
     @contextmanager
     def writing(self, *, wait_s: float | None = None) -> Iterator[None]:
-        """Be the only writer. The lock is re-entrant, and dies with its process."""
-        from filelock import Timeout
-
-        if not self.writable:
-            raise FonesError(f"{self.folder}: this archive is read-only")
-        try:
-            self._lock.acquire(timeout=WRITER_WAIT_S if wait_s is None else wait_s)
-        except Timeout:
-            raise ArchiveBusyError(
-                f"{self.folder}: another command is writing to this archive; "
-                "try again when it has finished"
-            ) from None
-        try:
+        """Be the only writer. A long job waits for its turn however long an edit takes."""
+        self._check_writable()
+        usual_s = FOREVER_S if self._job.is_held else WRITER_WAIT_S
+        with self._writer.held(usual_s if wait_s is None else wait_s):
             yield
-        finally:
-            self._lock.release()
+
+    def in_turns(self, tasks: Iterable[T], work: Callable[[T], object]) -> None:
+        """Do the tasks in transactions so short that no edit has long to wait."""
+        waiting = deque(tasks)
+        while waiting:
+            with self.transaction():
+                deadline = time.monotonic() + _TURN_S
+                work(waiting.popleft())
+                while waiting and time.monotonic() < deadline:
+                    work(waiting.popleft())
+
+    def after_commit(self, work: Callable[[], None]) -> None:
+        """Do this when the present transaction has been kept, and others may write again."""
+        self._after_commit.append(work)
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
         """Write all or nothing. Inside another transaction, it is committed with that one."""
-        if self.connection.in_transaction:
+        if self.in_transaction:
             with self.writing(), self.snapshot():
                 yield
             return
@@ -126,6 +143,10 @@ class Database:
             if error.sqlite_errorcode & 0xFF not in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR):
                 raise
             raise disk_full(self.folder, error) from error
+        finally:
+            due, self._after_commit = self._after_commit, []
+        for work in due:
+            work()
 
     @contextmanager
     def snapshot(self, *, keep: bool = True) -> Iterator[None]:
@@ -137,7 +158,7 @@ class Database:
             keep = False
             raise
         finally:
-            if self.connection.in_transaction:  # A full disk has already rolled all of it back.
+            if self.in_transaction:  # A full disk has already rolled all of it back.
                 if not keep:
                     self.execute("ROLLBACK TO snapshot")
                 self.execute("RELEASE snapshot")
@@ -146,8 +167,21 @@ class Database:
         uri = f"file:{quote(os.fsencode(self.path))}?mode={mode}"
         return sqlite3.connect(uri, uri=True, isolation_level=None, timeout=WRITER_WAIT_S)
 
-    @cached_property
-    def _lock(self) -> "BaseFileLock":
-        from filelock import FileLock  # It loads asyncio, which readers need not wait for.
+    def _writing_connection(self) -> sqlite3.Connection:
+        """On a full disk SQLite cannot make its side file, and only a reader can do without."""
+        connection = self._connect("rwc")
+        try:
+            connection.execute("PRAGMA schema_version")
+        except sqlite3.DatabaseError as error:
+            connection.close()
+            if error.sqlite_errorcode != sqlite3.SQLITE_IOERR_SHMSIZE:
+                raise
+            self._no_room, self.writable = error, False
+            return self.reader()
+        return connection
 
-        return FileLock(self.folder / LOCK_NAME)
+    def _check_writable(self) -> None:
+        if self._no_room:
+            raise disk_full(self.folder, self._no_room)
+        if not self.writable:
+            raise FonesError(f"{self.folder}: this archive is read-only")

@@ -1,15 +1,17 @@
 """`recording_features`, `item_features`, `file_facts`, and when each was `analysed`."""
 
 import json
+import logging
+from collections.abc import Collection
 from dataclasses import astuple
 from typing import Any
 
-from indexer.features.codec import StoredFeature, decode
+from indexer.features.codec import DamagedFeatureError, StoredFeature, decode
 from indexer.features.pipeline import Analysis, Features, Pipeline, cut_to_span
 from indexer.features.reading import READER_VERSIONS, FileFacts
 from indexer.features.values import Feature
 from indexer.pitch.extractor import PITCH
-from indexer.store.database import Database
+from indexer.store.database import IN_LIST, Database
 
 _COLUMNS = "version, fingerprint, form, summary, data"
 _WITHOUT_FILE = " without its file"  # Appended to the stamp of an incomplete analysis.
@@ -33,14 +35,26 @@ def load_feature(database: Database, item_id: str, name: str) -> Feature | None:
     return cut_to_span(decode(StoredFeature(*stored)), start_s, end_s)
 
 
+def load_for_index(database: Database, item_id: str, name: str) -> Feature | None:
+    """None, with a warning, if it is damaged: one item must not stop every search."""
+    try:
+        return load_feature(database, item_id, name)
+    except DamagedFeatureError as error:
+        logging.getLogger("fones").warning("%s cannot be searched: %s", item_id, error)
+        return None
+
+
 def _decode_own(database: Database, item_id: str, stored: StoredFeature) -> Feature | None:
     return decode(stored, lambda: load_feature(database, item_id, PITCH.name))
 
 
-def feature_stamps(database: Database, name: str) -> dict[str, str]:
+def feature_stamps(
+    database: Database, name: str, among: Collection[str] | None = None
+) -> dict[str, str]:
     """For each searchable item that has this feature, a text that changes when the feature does."""
+    listed = [] if among is None else [json.dumps(list(among))]
     rows = database.execute(
-        """
+        f"""
         SELECT id, printf('%.16s %s %s %s', sound_sha256, start_s, end_s,
                           coalesce(own.fingerprint, whole.fingerprint))
         FROM searchable_items AS items
@@ -48,10 +62,10 @@ def feature_stamps(database: Database, name: str) -> dict[str, str]:
         LEFT JOIN item_features AS own ON own.item_id = id AND own.name = ?1
         LEFT JOIN recording_features AS whole
             ON whole.recording_id = items.recording_id AND whole.name = ?1
-        WHERE coalesce(own.form, whole.form) IS NOT NULL
+        WHERE coalesce(own.form, whole.form) IS NOT NULL {f"AND id {IN_LIST}" if listed else ""}
         ORDER BY id
         """,
-        (name,),
+        (name, *listed),
     )
     return dict(map(tuple, rows))
 

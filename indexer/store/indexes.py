@@ -1,14 +1,15 @@
-"""Keeps the indexes beside the database in step with it."""
+"""Keeps the melody index beside the database in step with it."""
 
-import tempfile
-from contextlib import suppress
-from pathlib import Path
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING
 
+from indexer.errors import FonesError
 from indexer.features.registry import INDEXED_MELODY
 from indexer.pitch.track import PitchTrack
-from indexer.store.database import ArchiveBusyError, Database, disk_full
-from indexer.store.features import feature_stamps, load_feature
+from indexer.store.database import Database, disk_full
+from indexer.store.features import feature_stamps, load_for_index
+from indexer.store.locks import FOREVER_S, ArchiveBusyError, Lock
 from indexer.store.vectors import VECTORS_FOLDER
 
 if TYPE_CHECKING:  # FAISS loads only for the commands that use an index.
@@ -19,58 +20,86 @@ DERIVED_FOLDERS = (MELODY_FOLDER, VECTORS_FOLDER)  # An ingest never looks for r
 
 
 class Indexes:
+    """The index has a lock of its own, so that building it holds up no edit."""
+
     def __init__(self, database: Database) -> None:
-        self._database = database
+        self._database, self._folder = database, database.folder / MELODY_FOLDER
+        self._lock = Lock(database.folder, "index")
         self._melody: MelodyIndex | None = None
-        self._scratch: tempfile.TemporaryDirectory[str] | None = None
+
+    @contextmanager
+    def keeping(self) -> Iterator[None]:
+        """Undertake to `update` often. Queries and edits then leave that to the caller."""
+        with self._lock.held(FOREVER_S):
+            yield
 
     def update(self) -> None:
-        """Bring every index up to date, as a writer does when it has stored features."""
-        with self._database.writing():
-            try:
-                if not self._open_current_melody():
-                    self._melody = self._build_melody(self._database.folder / MELODY_FOLDER)
-            except OSError as error:
-                raise disk_full(self._database.folder, error) from error
+        """Bring the index on disk up to date, as a job does when it has stored features."""
+        try:
+            with self.keeping():
+                if not (self._open() and self._melody and self._melody.is_saved):
+                    self._build(save=True)
+        except OSError as error:
+            raise disk_full(self._database.folder, error) from error
+
+    def catch_up(self) -> None:
+        """The same after an edit, which neither waits for the index nor fails because of it."""
+        with suppress(FonesError, OSError), self._lock.held(0):
+            self.update()
 
     def melody(self) -> "MelodyIndex":
-        """The melody index: rebuilt if stale, or as it stands while another process is writing."""
-        database, folder = self._database, self._database.folder / MELODY_FOLDER
-        if not self._open_current_melody() and database.writable:
-            with suppress(ArchiveBusyError, OSError), database.writing(wait_s=0):
-                self._melody = self._build_melody(folder)
-        if self._melody is None or not (database.writable or self._melody_is_current()):
-            # Nobody will write an index in time, and a query must still get its answer.
-            self._scratch = self._scratch or tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
-            self._melody = self._build_melody(Path(self._scratch.name))
-        return self._melody
+        """Rebuilt if stale or damaged. While another process keeps it, a stale one will do."""
+        if not self._open() and self._database.writable:
+            try:
+                with self._lock.held(0):
+                    return self._build(save=True)
+            except ArchiveBusyError:
+                if self._melody:
+                    return self._melody
+            except OSError:
+                pass
+        if self._melody and self._is_current():
+            return self._melody
+        return self._build(save=False)  # Nobody will write it in time, and a query needs it now.
+
+    def repair(self) -> bool:
+        """Read the whole index, rebuild what is damaged, and say whether anything was."""
+        from indexer.melody.index import discard_damaged
+
+        if damaged := discard_damaged(self._folder):
+            self._melody = None
+            self.melody()
+        return damaged
 
     def close(self) -> None:
         self._melody = None
-        if self._scratch:
-            self._scratch.cleanup()
 
-    def _open_current_melody(self) -> bool:
+    def _open(self) -> bool:
+        """Take the newest whole index that there is, and say whether it is current."""
         from indexer.melody.index import open_index
 
-        if not self._melody_is_current():
-            self._melody = open_index(self._database.folder / MELODY_FOLDER) or self._melody
-        return self._melody_is_current()
+        if self._melody and not self._melody.is_untouched(self._folder):
+            self._melody = None
+        if not self._is_current():
+            self._melody = open_index(self._folder) or self._melody
+        return self._is_current()
 
-    def _melody_is_current(self) -> bool:
+    def _is_current(self) -> bool:
         return self._melody is not None and self._melody.revision == self._database.revision
 
-    def _build_melody(self, folder: Path) -> "MelodyIndex":
+    def _build(self, *, save: bool) -> "MelodyIndex":
         from indexer.melody.index import update_index
 
-        return update_index(
-            folder,
-            revision=self._database.revision,
-            stamps=feature_stamps(self._database, INDEXED_MELODY),
-            load_track=self._load_melody,
-        )
+        with self._database.snapshot():
+            self._melody = update_index(
+                self._folder,
+                revision=self._database.revision,
+                stamps=feature_stamps(self._database, INDEXED_MELODY),
+                load_track=self._load_melody,
+                save=save,
+            )
+        return self._melody
 
-    def _load_melody(self, item_id: str) -> PitchTrack:
-        track = load_feature(self._database, item_id, INDEXED_MELODY)
-        assert isinstance(track, PitchTrack)
-        return track
+    def _load_melody(self, item_id: str) -> PitchTrack | None:
+        track = load_for_index(self._database, item_id, INDEXED_MELODY)
+        return track if isinstance(track, PitchTrack) else None

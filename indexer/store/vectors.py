@@ -19,8 +19,9 @@ from numpy.typing import NDArray
 
 from indexer.features.registry import EXTRACTORS
 from indexer.features.values import Summary
+from indexer.seals import is_intact, seal, unseal
 from indexer.store.database import Database
-from indexer.store.features import feature_stamps, load_feature
+from indexer.store.features import feature_stamps, load_for_index
 
 VECTORS_FOLDER = "item-vectors"
 Row = Mapping[str, NDArray[Any]]
@@ -71,8 +72,29 @@ _unsaved: WeakKeyDictionary[Database, dict[str, tuple[str, Vectors]]] = WeakKeyD
 
 def open_vectors(database: Database, kind: VectorKind) -> Vectors:
     """The current vectors. Only those of new and changed items are computed."""
-    home = database.folder / VECTORS_FOLDER / kind.feature
+    with database.snapshot():
+        return _open(database, kind)
+
+
+def repair_vectors(database: Database, kind: VectorKind) -> bool:
+    """Read every file, compute the vectors again if one is damaged, and say whether one was."""
+    home, prefix = _home(database, kind)
+    damaged = [x for x in home.glob(f"{prefix}*") if not is_intact(x, fully=True) and x.exists()]
+    for folder in damaged:
+        unseal(folder)
+    if damaged:
+        open_vectors(database, kind)
+    return bool(damaged)
+
+
+def _home(database: Database, kind: VectorKind) -> tuple[Path, str]:
+    """Where its folders are, and how the names of those of this version begin."""
     prefix = f"{kind.version}-{kind.feature_version}-"
+    return database.folder / VECTORS_FOLDER / kind.feature, prefix
+
+
+def _open(database: Database, kind: VectorKind) -> Vectors:
+    home, prefix = _home(database, kind)
     name = prefix + database.revision.encode().hex()  # Text from an archive never makes a path.
     kept_name, kept = _unsaved.get(database, {}).get(kind.feature, (None, None))
     if (current := kept if kept_name == name else _load(home / name, kind)) is not None:
@@ -95,8 +117,8 @@ def _update(database: Database, kind: VectorKind, earlier: Vectors | None) -> Ve
     if earlier:
         columns = {name: column[old_rows] for name, column in earlier.columns.items()}
     for row in np.flatnonzero(~held):
-        summary = load_feature(database, str(ids[row]), kind.feature)
-        if isinstance(summary, Summary):  # Else it has just been removed.
+        summary = load_for_index(database, str(ids[row]), kind.feature)
+        if isinstance(summary, Summary):
             for name, vector in kind.row_of(summary).items():
                 if name not in columns:
                     columns[name] = np.zeros((len(ids), len(vector)), vector.dtype)
@@ -109,7 +131,9 @@ def _update(database: Database, kind: VectorKind, earlier: Vectors | None) -> Ve
 
 
 def _load(folder: Path, kind: VectorKind) -> Vectors | None:
-    with suppress(OSError, ValueError, EOFError):
+    if not is_intact(folder):
+        return None
+    with suppress(OSError, ValueError, EOFError):  # An update may just have deleted it.
         ids, stamps, *columns = (
             np.asarray(np.load(folder / f"{name}.npy", mmap_mode="r"))
             for name in ("ids", "stamps", *kind.columns)
@@ -121,13 +145,17 @@ def _load(folder: Path, kind: VectorKind) -> Vectors | None:
 
 def _save(folder: Path, vectors: Vectors) -> None:
     draft = folder.with_name(f"draft-{uuid.uuid4().hex}")
-    draft.mkdir(parents=True)
     arrays: Row = {"ids": vectors.ids, "stamps": vectors.stamps, **vectors.columns}
-    for name, array in arrays.items():
-        with (draft / f"{name}.npy").open("wb") as file:
-            np.save(file, array)
-            file.flush()
-            os.fsync(file.fileno())
-    for other in set(folder.parent.iterdir()) - {draft}:
-        shutil.rmtree(other, ignore_errors=True)  # Windows keeps what a reader has mapped.
-    draft.rename(folder)
+    try:
+        draft.mkdir(parents=True)
+        for name, array in arrays.items():
+            with (draft / f"{name}.npy").open("wb") as file:
+                np.save(file, array)
+                file.flush()
+                os.fsync(file.fileno())
+        seal(draft)
+        for other in set(folder.parent.iterdir()) - {draft}:
+            shutil.rmtree(other, ignore_errors=True)  # Windows keeps what a reader has mapped.
+        draft.rename(folder)
+    finally:
+        shutil.rmtree(draft, ignore_errors=True)

@@ -6,7 +6,7 @@ import pytest
 from archive.store import schema as module
 from archive.store.schema import open_database
 from indexer.errors import FonesError
-from indexer.store.database import ArchiveBusyError
+from indexer.store.locks import ArchiveBusyError
 
 
 @pytest.fixture

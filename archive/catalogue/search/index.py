@@ -15,7 +15,8 @@ from archive.store.fields import field_for, is_facet, year_field
 from archive.text.folding import fold
 from archive.text.words import indexed_words
 from archive.text.years import decades_of, years_of
-from indexer.store.database import ArchiveBusyError, Database
+from indexer.store.database import Database
+from indexer.store.locks import ArchiveBusyError
 
 _BATCH_ITEMS = 1_000
 _ONLY_FACETS = ("access", "kind", "decade")

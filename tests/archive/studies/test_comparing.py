@@ -80,8 +80,8 @@ def test_the_vectors_follow_the_archive_and_compute_only_what_is_new(
     notated, write_tune, monkeypatch
 ):
     notated.similar("Hicaz0", by="tonal")
-    loaded, load = [], vectors.load_feature
-    monkeypatch.setattr(vectors, "load_feature", lambda *key: loaded.append(key[1]) or load(*key))
+    loaded, load = [], vectors.load_for_index
+    monkeypatch.setattr(vectors, "load_for_index", lambda *key: loaded.append(key[1]) or load(*key))
     notated.remove("high")
     notated.ingest(write_tune("new.mid", 0), workers=1)
     assert set(titles(notated.similar("Hicaz0", by="tonal", top=2))) == {"new", "low"}

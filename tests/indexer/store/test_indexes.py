@@ -22,14 +22,14 @@ def titles(folder, path):
 
 
 def test_a_stale_index_is_rebuilt_once_no_writer_is_at_work(archive, unindexed):
-    with archive.database.writing():
+    with archive.indexes.keeping():
         assert "new" not in titles(archive.folder, unindexed)
     assert titles(archive.folder, unindexed)[0] == "new"
 
 
 def test_a_query_beside_a_writer_is_answered_with_no_index_at_all(archive, unindexed):
     shutil.rmtree(archive.folder / MELODY_FOLDER)
-    with archive.database.writing():
+    with archive.indexes.keeping():
         assert titles(archive.folder, unindexed)[0] == "new"
     assert not (archive.folder / MELODY_FOLDER).exists()
 
@@ -62,7 +62,7 @@ def test_on_a_full_disk_a_writer_says_so_and_a_query_is_answered(archive, uninde
     def full(*_, **__):
         raise OSError(28, "No space left on device")
 
-    monkeypatch.setattr("indexer.melody.index.update_index", full)
+    monkeypatch.setattr("indexer.melody.segment.Segment.save", full)
     with pytest.raises(FonesError, match="disk is full"):
         archive.ingest()
-    assert titles(archive.folder, unindexed) == ["old"]
+    assert titles(archive.folder, unindexed) == ["new", "old"]
