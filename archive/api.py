@@ -39,12 +39,12 @@ if TYPE_CHECKING:
 
     from archive.catalogue.sheets.importing import ImportReport
     from archive.exports.exporting import ExportReport
-    from archive.ingest.fixity import VerifyReport
     from archive.ingest.relinking import RelinkReport
     from archive.ingest.report import IngestReport
     from archive.publishing.building import PublishReport
     from archive.queries.similar import Comparison
     from archive.splitting.tape import Split
+    from archive.verifying import VerifyReport
     from query.classifiers.report import Training
     from query.clusters.report import Clustering
     from query.similarity.groups import GroupComparison
@@ -141,8 +141,8 @@ class Archive:
         return ingest(runner, list(map(Path, paths)), table, accept_changes=accept_changes)
 
     def verify(self, *, on_progress: OnProgress = None) -> VerifyReport:
-        """Check the database, hash every file, and flag those that are changed or missing."""
-        from archive.ingest.fixity import verify
+        """Check the database and every file. What is derived is rebuilt if it is damaged."""
+        from archive.verifying import verify
 
         return verify(self._workspace, on_progress)
 

@@ -42,6 +42,15 @@ def kernel(function: Callable[..., None]) -> Callable[..., None]:
     return call
 
 
+def discard_damaged_kernels() -> bool:
+    """Says whether there were any. Each is compiled again when it is next called."""
+    damaged = [path for path in user_cache_path("fones").glob("*.o") if not _read_cached(path)]
+    for path in damaged:
+        with suppress(OSError):
+            path.unlink()
+    return bool(damaged)
+
+
 @cache
 def _load(function: Callable[..., None], layout: Layout) -> tuple[Callable[..., None], object]:
     """The kernel's entry point, and the engine that must outlive it."""

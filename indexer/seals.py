@@ -48,6 +48,10 @@ def is_intact(path: Path, *, fully: bool = False) -> bool:
     return True
 
 
+def is_sealed(path: Path) -> bool:
+    return _seal_of(path).exists()
+
+
 def unseal(path: Path) -> None:
     """Make every later check fail, the quick ones too."""
     with suppress(OSError):

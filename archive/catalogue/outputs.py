@@ -1,9 +1,11 @@
 """Writes files for people: whole or not at all, and never over a recording."""
 
 import filecmp
+import time
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from functools import lru_cache
 from itertools import count
 from pathlib import Path
 
@@ -11,18 +13,49 @@ from archive.store.integrity import write_backup
 from archive.store.locations import Locations
 from indexer.errors import FonesError, naming
 from indexer.store.database import DATABASE_NAME, Database
+from indexer.store.locks import FOREVER_S, LOCK_SUFFIX, ArchiveBusyError, Lock
+
+_DRAFT_PREFIX = ".fones-"
 
 
 @contextmanager
 def drafting(path: Path) -> Iterator[Path]:
-    """A file to write, which takes the name `path` once it is whole."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".fones-{uuid.uuid4().hex}.part")
+    """A file to write, which takes the name `path` once it is whole.
+
+    It lies in the nearest folder that exists. So a killed backup leaves no folder that looks like
+    one, and the next, though it has another name, finds the draft and deletes it.
+    """
+    folder = next(each for each in path.absolute().parents if each.exists())
+    _sweep_seldom(folder, int(time.monotonic()))
+    name = _DRAFT_PREFIX + uuid.uuid4().hex
     try:
-        yield draft
-        draft.replace(path)
+        with Lock(folder, name).held(FOREVER_S):
+            yield (draft := folder / f"{name}.part")
+            path.parent.mkdir(parents=True, exist_ok=True)
+            draft.replace(path)
     finally:
-        draft.unlink(missing_ok=True)
+        _delete_draft(folder, name)
+
+
+def sweep_drafts(folder: Path) -> None:
+    """Delete the drafts of processes that were killed, which are those that nobody has locked."""
+    for name in {each.stem for each in folder.glob(f"{_DRAFT_PREFIX}{'[0-9a-f]' * 32}.*")}:
+        with suppress(ArchiveBusyError, OSError):
+            with Lock(folder, name).held(0):
+                pass
+            _delete_draft(folder, name)
+
+
+@lru_cache(1)
+def _sweep_seldom(folder: Path, _second: int) -> None:
+    """An export of many files must not list its folder for each."""
+    sweep_drafts(folder)
+
+
+def _delete_draft(folder: Path, name: str) -> None:
+    for ending in (".part", ".part-journal", ".part-wal", ".part-shm", LOCK_SUFFIX):
+        with suppress(OSError):
+            (folder / (name + ending)).unlink()
 
 
 @contextmanager

@@ -10,7 +10,7 @@ from archive.commands.output import complain, complain_of_each, say, say_json
 from archive.commands.progress import progress_bar
 
 if TYPE_CHECKING:
-    from archive.ingest.fixity import VerifyReport
+    from archive.verifying import VerifyReport
 
 _NOTICES = {
     "changed": "its sound has changed; restore the file, or ingest it with --accept-changes",
@@ -18,6 +18,7 @@ _NOTICES = {
     "retagged": "its tags have changed, and its sound has not",
     "failed": "{}",
 }
+_NOT_REBUILT = "to rebuild it, verify a writable working archive whose files are within reach"
 
 
 def verify(
@@ -30,7 +31,7 @@ def verify(
     folder: ArchiveOption = None,
     json: JsonOption = False,
 ) -> None:
-    """Check every file's hash, and the database. The exit status is 1 if any fails."""
+    """Check the database and every file, and rebuild damaged indexes. Status 1 if any fails."""
     with archive.Archive(folder) as opened, progress_bar() as on_progress:
         for path in opened.forget_missing_copies() if forget_missing_copies else ():
             complain(f"{path}: this copy is no longer expected")
@@ -48,12 +49,17 @@ def _print(report: "VerifyReport", source: str, *, json: bool) -> None:
     for each in noted:
         if each.outcome != "missing":
             complain(f"{each.path}: {_NOTICES[each.outcome].format(each.detail)}")
+    for name in report.rebuilt:
+        complain(f"{source}: found damage in {name}, and rebuilt it")
+    for name in report.not_rebuilt:
+        complain(f"{source}: found damage in {name}; {_NOT_REBUILT}")
     counted = Counter(str(each.outcome) for each in report.files)
     counts = {name: counted[name] for name in ("unchanged", *_NOTICES)}
     if json:
         files = [asdict(each) | {"path": str(each.path)} for each in noted]
         verdict = {"passed": report.passed, "database_faults": report.database_faults}
-        say_json({"source": source, **verdict, **counts, "files": files})
+        derived = {"rebuilt": report.rebuilt, "not_rebuilt": report.not_rebuilt}
+        say_json({"source": source, **verdict, **derived, **counts, "files": files})
     elif not report.database_faults:
         files_in_words = ", ".join(f"{count:,} {name}" for name, count in counts.items())
         say(f"The database is sound. Files: {files_in_words}")

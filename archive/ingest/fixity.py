@@ -1,45 +1,26 @@
-"""Checks that the files and the database are what they were."""
+"""Checks that the recordings' files are what they were."""
 
 import os
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
 from pathlib import Path
 
 from archive.catalogue.changes import ChangeSet
 from archive.catalogue.custody import Custody
-from archive.catalogue.search.index import repair
 from archive.ingest.intake import Intake
 from archive.ingest.report import FileResult, Outcome
 from archive.ingest.runner import Runner
 from archive.ingest.scan import is_gone, look_at, with_hash
-from archive.progress import OnProgress, Progress
+from archive.progress import Progress
 from archive.store import items, merged
-from archive.store.integrity import database_faults
 from archive.store.locations import Location, Locations, SeenFile
-from archive.workspace import Workspace
 from indexer.errors import FonesError
 
 _READERS = 2  # One hashes while the other waits; more would make a hard disk seek.
-_FAULTS = (Outcome.CHANGED, Outcome.MISSING, Outcome.FAILED)
 
 
-@dataclass(frozen=True)
-class VerifyReport:
-    files: tuple[FileResult, ...]
-    database_faults: tuple[str, ...]
-
-    @property
-    def passed(self) -> bool:
-        return not (self.database_faults or any(each.outcome in _FAULTS for each in self.files))
-
-
-def verify(workspace: Workspace, on_progress: OnProgress) -> VerifyReport:
-    """Read every file. The writer's lock is taken only at the end, to record what differs."""
-    database, runner = workspace.database, Runner(workspace, on_progress)
-    if faults := tuple(database_faults(database)):  # Writing to it could make them worse.
-        return VerifyReport((), faults)
-    if database.writable:
-        repair(database)
+def check_files(runner: Runner, *, record: bool) -> tuple[FileResult, ...]:
+    """Read every file. It becomes a long job only at the end, to record what differs."""
+    database = runner.database
     locations = Locations(database).all()
     results, differing = {}, []
     total_bytes, done_bytes = sum(each.size for each in locations) or 1, 0
@@ -57,12 +38,12 @@ def verify(workspace: Workspace, on_progress: OnProgress) -> VerifyReport:
                 differing.append(seen)
     finally:
         readers.shutdown(cancel_futures=True)
-    if differing and database.writable:
+    if differing and record:
         with database.long_job():
             intake = Intake(runner, [each.path for each in differing], may_add=False)
             settled = intake.run(each for each in differing if isinstance(each, SeenFile))
             results |= {each.path: each for each in settled}
-    return VerifyReport(tuple(results.values()), ())
+    return tuple(results.values())
 
 
 def forget_missing_copies(changes: ChangeSet) -> list[Path]:

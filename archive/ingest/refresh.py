@@ -41,6 +41,11 @@ def load_job(
     return Job(path, kind_of(database, recording_id), features, spans)
 
 
+def work_on_recording_s(database: Database, recording_id: str) -> float:
+    duration_s = file_fact(database, recording_id, "duration_s") or 0
+    return work_on_sound_s(duration_s, decoded=kind_of(database, recording_id) == "audio")
+
+
 def for_present_items(runner: Runner, recording_id: str, result: Result) -> Result:
     """A result, fitted to the items as they are now. Call it in the transaction that stores it.
 
@@ -68,10 +73,6 @@ def refresh(runner: Runner, only: Collection[str | None] | None = None) -> Inges
     complete: list[bool] = []
     failures = []
 
-    def work_s(recording_id: str) -> float:
-        duration_s = file_fact(database, recording_id, "duration_s") or 0
-        return work_on_sound_s(duration_s, decoded=kind_of(database, recording_id) == "audio")
-
     def store(recording_id: str, result: Result) -> None:
         result = for_present_items(runner, recording_id, result)
         if isinstance(result, FonesError):
@@ -83,7 +84,7 @@ def refresh(runner: Runner, only: Collection[str | None] | None = None) -> Inges
 
     runner.run(
         "Updating features",
-        {each: work_s(each) for each in due},
+        {each: work_on_recording_s(database, each) for each in due},
         lambda recording_id: load_job(database, recording_id, paths[recording_id]),
         store,
     )

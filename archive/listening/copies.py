@@ -2,23 +2,25 @@
 
 import hashlib
 from contextlib import suppress
-from functools import lru_cache
+from functools import cache
 from pathlib import Path
 
 import numpy as np
 
 from archive.catalogue.items import Item
-from archive.catalogue.outputs import drafting
+from archive.catalogue.outputs import drafting, sweep_drafts
 from archive.listening.mp3 import sounded, span_of, write_mp3
 from archive.store.locations import Locations, sha256_of
 from archive.store.recordings import current_hashes
 from indexer.errors import FonesError
 from indexer.pitch.extractor import PITCH
 from indexer.pitch.track import HOP_S, PitchTrack
+from indexer.seals import is_intact, is_sealed, seal, unseal
 from indexer.store.database import Database
 from indexer.store.features import file_fact, load_feature
 
 VERSION = 1  # Raise it when a copy would sound otherwise.
+LISTENING_FOLDER = "listening"
 
 
 class SoundChangedError(FonesError):
@@ -51,13 +53,33 @@ def write_copy(database: Database, item: Item, path: Path) -> None:
         write_mp3(draft, frames)
 
 
+def kept_copy(database: Database, item: Item, folder: Path) -> Path:
+    """The item's copy in this folder, which is made if it is missing or damaged."""
+    path = folder / copy_name(database, item)  # With no extension, no ingest takes it for sound.
+    if not is_intact(path):
+        folder.mkdir(exist_ok=True)
+        write_copy(database, item, path)
+        seal(path)
+    return path
+
+
+def discard_damaged_copies(database: Database) -> list[str]:
+    """Read every kept copy, and give the items of those that are damaged."""
+    sweep_drafts(folder := database.folder / LISTENING_FOLDER)
+    damaged = [x for x in folder.glob("*") if is_sealed(x) and not is_intact(x, fully=True)]
+    for path in damaged:
+        unseal(path)
+        with suppress(OSError):
+            path.unlink()
+    return [path.name.rpartition("-")[0] for path in damaged]
+
+
 def checked_source(database: Database, item: Item) -> Path:
     """A file of the item's recording whose bytes are those that were ingested."""
     current, changed = current_hashes(database, str(item.recording_id)), False
     for location in Locations(database).of_recording(str(item.recording_id)):
         with suppress(OSError):
-            now = location.path.stat()
-            if _sha256(location.path, now.st_size, now.st_mtime_ns, now.st_ctime_ns) in current:
+            if present_sha256(location.path) in current:
                 return location.path
             changed = True
     if changed:
@@ -65,7 +87,12 @@ def checked_source(database: Database, item: Item) -> Path:
     raise FonesError("its file is out of reach")
 
 
-@lru_cache(1024)
+def present_sha256(path: Path) -> str:
+    """A tape is read once for all its songs, and a published file once for a publication."""
+    now = path.stat()
+    return _sha256(path, now.st_size, now.st_mtime_ns, now.st_ctime_ns)
+
+
+@cache
 def _sha256(path: Path, *_unchanged: int) -> str:
-    """A tape is read once for all its songs."""
     return sha256_of(path)

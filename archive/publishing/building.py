@@ -13,6 +13,7 @@ from archive.publishing import records, selection, sounds
 from archive.publishing.folder import claimed, install
 from archive.publishing.selection import Chosen
 from archive.store import clusters, families, items, log
+from archive.store.integrity import refuse_if_damaged
 from archive.store.publication import Publication, publication_of
 from archive.store.schema import open_database
 from archive.studies.clusters import make_clusters
@@ -45,6 +46,7 @@ def publish(
     tell: Tell,
 ) -> PublishReport:
     source, folder = workspace.database, folder.expanduser().resolve()
+    refuse_if_damaged(source)
     if publication_of(source):
         raise FonesError(f"{source.folder}: this is a published archive; publish the working one")
     allowed = selection.allowed_fields(source, fields)

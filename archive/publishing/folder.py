@@ -1,10 +1,14 @@
 """The folder that is published to. Nothing but an earlier publication is ever replaced."""
 
 import shutil
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import closing, contextmanager
 from pathlib import Path
 
+from archive.catalogue.outputs import sweep_drafts
+from archive.listening.copies import present_sha256
+from archive.store.integrity import refuse_if_damaged
+from archive.store.locations import Locations
 from archive.store.publication import SOUND_FOLDER, publication_of
 from archive.store.schema import open_database
 from indexer.errors import FonesError
@@ -13,17 +17,19 @@ from indexer.store.indexes import DERIVED_FOLDERS
 from indexer.store.locks import ArchiveBusyError, Lock
 
 DRAFT_FOLDER = ".publishing"
+_MADE = Path(DRAFT_FOLDER, "made")  # The name of each new sound, in a file named by its hash.
 
 
 @contextmanager
 def claimed(folder: Path) -> Iterator[Path]:
     """Be the only one to publish here. Gives an empty folder in which to build."""
-    _check(folder)
+    listed = _listed_hashes(folder)
     draft = folder / DRAFT_FOLDER
     draft.mkdir(parents=True, exist_ok=True)  # It also marks a first publication that was cut off.
     try:
         with Lock(folder, "writer").held(0):
             shutil.rmtree(draft / "new", ignore_errors=True)
+            _discard_damaged_sounds(folder, listed)
             yield draft / "new"
             shutil.rmtree(draft)
     except ArchiveBusyError:
@@ -48,7 +54,23 @@ def install(draft: Path, folder: Path, sounds: Collection[Path]) -> None:
         ) from error
 
 
-def _check(folder: Path) -> None:
+def note_sound(folder: Path, path: Path) -> None:
+    """Vouch for a new sound, so that a publication that is cut off need not make it again."""
+    (folder / _MADE).mkdir(exist_ok=True)
+    (folder / _MADE / present_sha256(path)).write_text(path.name, "utf-8")
+
+
+def _discard_damaged_sounds(folder: Path, listed: Mapping[str, str]) -> None:
+    """What stays may be used again."""
+    sweep_drafts(folder)
+    made = {each.read_text("utf-8", "replace"): each.name for each in (folder / _MADE).glob("*")}
+    for path in (folder / SOUND_FOLDER).glob("*"):
+        if present_sha256(path) not in (listed.get(path.name), made.get(path.name)):
+            path.unlink()
+
+
+def _listed_hashes(folder: Path) -> dict[str, str]:
+    """Those of the earlier publication's sounds, by name. A folder in other use is refused."""
     if (folder / DATABASE_NAME).exists():
         with closing(open_database(folder)) as database:
             if not publication_of(database):
@@ -56,5 +78,8 @@ def _check(folder: Path) -> None:
                     f"{folder}: this is a working archive, or a published one that was changed "
                     "since, and it is never replaced; name a new folder"
                 )
-    elif folder.exists() and not (folder / DRAFT_FOLDER).is_dir() and any(folder.iterdir()):
+            refuse_if_damaged(database, "delete this publication, and publish again")
+            return {each.path.name: each.sha256 for each in Locations(database).all()}
+    if folder.exists() and not (folder / DRAFT_FOLDER).is_dir() and any(folder.iterdir()):
         raise FonesError(f"{folder}: this folder is in use; name a new or empty one")
+    return {}

@@ -6,6 +6,7 @@ from collections.abc import Collection, Mapping, Sequence
 from itertools import product
 from pathlib import Path
 
+from archive.listening.copies import present_sha256
 from archive.publishing.selection import Chosen, published_corrections, shipped_labels
 from archive.publishing.sounds import recording_id_of
 from archive.store import (
@@ -20,7 +21,7 @@ from archive.store import (
     values,
 )
 from archive.store.fields import ensure_field
-from archive.store.locations import Locations, SeenFile, sha256_of
+from archive.store.locations import Locations, SeenFile
 from archive.store.publication import Publication, Record
 from archive.store.views import rebuild_views
 from archive.text.folding import fold_case
@@ -43,7 +44,7 @@ def write_records(
                     path.stat(),
                 )
                 file = SeenFile(
-                    root / path.name, root, kind, now.st_size, now.st_mtime_ns, sha256_of(path)
+                    root / path.name, root, kind, now.st_size, now.st_mtime_ns, present_sha256(path)
                 )
                 recordings.add(target, recording_id, kind, path.name, file.sha256)
                 locations.put(recording_id, file)

@@ -9,10 +9,12 @@ from archive.catalogue.outputs import drafting
 from archive.exports.transcription import transcribe
 from archive.exports.writers import write_notes, write_pitch_csv
 from archive.ingest.planning import work_on_sound_s
+from archive.ingest.recomputing import without_damage
 from archive.ingest.refresh import load_job
 from archive.ingest.runner import Runner
 from archive.ingest.workers import Result
 from archive.listening import copies
+from archive.publishing.folder import note_sound
 from archive.store.locations import Locations
 from archive.store.publication import SOUND_FOLDER
 from archive.store.recordings import current_hashes
@@ -34,18 +36,23 @@ def recording_id_of(item: Item) -> str:
 def write_sound(source: Database, item: Item, folder: Path) -> Path:
     """A new file, so that no tag, comment or neighbouring song comes along. It is made once."""
     path = folder / SOUND_FOLDER / (copies.copy_name(source, item) + _SUFFIXES[str(item.kind)])
-    if path.exists():
-        return path
+    if not path.exists():
+        path.parent.mkdir(exist_ok=True)
+        _write(source, item, path)
+        note_sound(folder, path)
+    return path
+
+
+def _write(source: Database, item: Item, path: Path) -> None:
     if item.kind == "audio":
         copies.write_copy(source, item, path)
-        return path
+        return
     track = copies.own_pitch(source, item)
     with drafting(path) as draft:
         if item.kind == "midi":
             write_notes(draft, transcribe(track))
         else:
             write_pitch_csv(draft, track)
-    return path
 
 
 def refuse_if_changed(source: Database, item: Item) -> None:
@@ -73,10 +80,10 @@ def analyse_sounds(
         item, path = items[item_id], paths[item_id]
         job = load_job(target, recording_id_of(item), path if item.kind == "audio" else None)
         (span,) = job.spans
-        if earlier and Locations(earlier).named(path.stem):
-            known = load_job(earlier, recording_id_of(item), None)
+        if kept := _earlier_job(earlier, item, path):
+            known = kept
         elif item.is_whole:
-            known = load_job(source, str(item.recording_id), None)
+            known = without_damage(load_job(source, str(item.recording_id), None))
         elif item.kind == "audio":
             return job
         else:
@@ -100,6 +107,14 @@ def analyse_sounds(
         return work_on_sound_s(_duration_s(item), decoded=decoded)
 
     runner.run("Analysing", {each: work_s(items[each]) for each in paths}, prepare, store)
+
+
+def _earlier_job(earlier: Database | None, item: Item, path: Path) -> Job | None:
+    """What the earlier publication knew of this very sound, unless any of it is damaged."""
+    if not (earlier and Locations(earlier).named(path.stem)):
+        return None
+    job = load_job(earlier, recording_id_of(item), None)
+    return job if without_damage(job) == job else None
 
 
 def _duration_s(item: Item) -> float:

@@ -2,31 +2,61 @@
 
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 
 from archive.store.locations import Locations
 from indexer.errors import FonesError
 from indexer.store.database import Database
 
+_MOST_FAULTS = 10
+_OF_PAGES = "*** in database"  # How SQLite begins what it says of the file's own structure.
 
-def database_faults(database: Database) -> Iterator[str]:
-    try:
-        yield from (each for each in database.column("PRAGMA integrity_check(10)") if each != "ok")
-        for table in sorted(set(database.column("PRAGMA foreign_key_check"))):
-            yield f"rows of {table} refer to rows that do not exist"
-    except sqlite3.DatabaseError as error:
-        yield str(error)
+
+def database_faults(database: Database) -> list[str]:
+    # A new connection, since an open one may remember pages from before the damage.
+    with closing(database.reader()) as connection:
+        return list(_faults(connection))
+
+
+def refuse_if_damaged(database: Database, advice: str = "go back to a backup") -> None:
+    for fault in database_faults(database):
+        raise FonesError(f"{database.path}: damaged ({' '.join(fault.split())}); {advice}")
 
 
 def write_backup(database: Database, path: Path) -> None:
     try:
         with closing(sqlite3.connect(path)) as copy:
             database.connection.backup(copy)  # In one step, and so from one moment.
-            if (fault := copy.execute("PRAGMA quick_check(1)").fetchone()[0]) != "ok":
+            for fault in _faults(copy):
                 raise FonesError(
                     f"the archive's database is damaged ({fault}); keep your last backup"
                 )
             Locations(database).pin_roots(copy)
     except sqlite3.DatabaseError as error:
         raise FonesError(f"the backup could not be made ({error})") from error
+
+
+def _faults(connection: sqlite3.Connection) -> Iterator[str]:
+    try:
+        yield from _integrity_faults(connection)[:_MOST_FAULTS]
+        for table in sorted({row[0] for row in connection.execute("PRAGMA foreign_key_check")}):
+            yield f"rows of {table} refer to rows that do not exist"
+    except sqlite3.DatabaseError as error:
+        yield str(error)
+
+
+def _integrity_faults(connection: sqlite3.Connection) -> list[str]:
+    """From 3.44 SQLite also checks the text index, which can be rebuilt and so does not count."""
+
+    def check(what: object) -> list[str]:
+        found = connection.execute("SELECT * FROM pragma_integrity_check(?)", (what,))
+        return [fault for (fault,) in found if fault != "ok"]
+
+    of_file: list[str] = []
+    with suppress(sqlite3.DatabaseError):  # The text index may not even open.
+        if not (of_file := check(_MOST_FAULTS)):
+            return []
+    tables = connection.execute("SELECT name FROM sqlite_master WHERE type = 'table' AND rootpage")
+    of_tables = [fault for (table,) in tables.fetchall() for fault in check(table)]
+    return of_tables or [fault for fault in of_file if fault.startswith(_OF_PAGES)]

@@ -15,6 +15,8 @@ ORDERS = {
     "-year": "last_year DESC, first_year DESC, title_key",
 }
 _MATCHING = "number IN (SELECT rowid FROM search_words WHERE search_words MATCH ?{})"
+_WORDS = "fts5(titles, rest, tokenize = 'ascii', detail = 'column', columnsize = 0)"
+_PARTS_OF_WORDS = ("config", "content", "data", "idx")
 _MOST_ROWS = 2**62  # SQLite's integers have 64 bits.
 
 
@@ -44,11 +46,52 @@ def replace(database: Database, item_ids: Sequence[str], indexed: Sequence[Index
     database.insert("search_words (rowid, titles, rest)", words)
 
 
-def repair(database: Database) -> None:
-    try:
-        database.execute("INSERT INTO search_words (search_words) VALUES ('integrity-check')")
-    except sqlite3.DatabaseError:
-        database.execute("INSERT INTO search_words (search_words) VALUES ('rebuild')")
+def stored(database: Database, item_ids: Sequence[str]) -> set[Indexed]:
+    select = (
+        "SELECT item_id, title_key, first_year, last_year, terms, titles, rest FROM search_items"
+        f" CROSS JOIN search_words ON search_words.rowid = number WHERE item_id {IN_LIST}"
+    )
+    return set(map(Indexed._make, database.tuples(select, (json.dumps(item_ids),))))
+
+
+def check_words(database: Database) -> None:
+    """Raises a DatabaseError unless the index of words fits their text, and that fits the items.
+
+    SQLite's check counts as writing, so it is run on a copy, for which nobody has to wait.
+    """
+    with database.snapshot(keep=False):
+        database.execute(f"CREATE VIRTUAL TABLE temp.checked USING {_WORDS}")
+        for part in _PARTS_OF_WORDS:
+            database.execute(f"DELETE FROM temp.checked_{part}")
+            database.execute(f"INSERT INTO temp.checked_{part} SELECT * FROM search_words_{part}")
+        database.execute("INSERT INTO checked (checked) VALUES ('integrity-check')")
+        if database.value(
+            "SELECT EXISTS (SELECT rowid FROM search_words EXCEPT SELECT number FROM search_items)"
+        ):
+            raise sqlite3.DatabaseError("words of no item")
+
+
+def item_ids(database: Database) -> list[str]:
+    return database.column("SELECT item_id FROM search_items UNION SELECT id FROM items")
+
+
+def reset(database: Database) -> None:
+    """Empty every table, and list every item as pending."""
+    # A ruined virtual table cannot be opened, and so cannot be dropped in the usual way.
+    database.execute("PRAGMA writable_schema = ON")
+    database.execute("DELETE FROM sqlite_master WHERE name = 'search_words'")
+    database.execute("PRAGMA writable_schema = RESET")
+    for part in _PARTS_OF_WORDS:
+        database.execute(f"DROP TABLE IF EXISTS search_words_{part}")
+    database.execute(f"CREATE VIRTUAL TABLE search_words USING {_WORDS}")
+    database.execute("DELETE FROM search_items")
+    database.execute("DELETE FROM search_terms")
+    database.execute("INSERT OR IGNORE INTO search_pending SELECT id FROM items")
+
+
+def term_ids(database: Database) -> dict[tuple[str, str, bool, str], int]:
+    rows = database.tuples("SELECT id, field, value, computed, key FROM search_terms")
+    return {(field, value, computed, key): term for term, field, value, computed, key in rows}
 
 
 def term_id(database: Database, field: str, value: str, computed: bool, key: str) -> int:

@@ -15,6 +15,7 @@ from typing import TypeVar
 from urllib.parse import urlsplit
 
 from archive.api import Archive
+from archive.listening.copies import LISTENING_FOLDER
 from archive.store import items
 from archive.store.publication import publication_of
 from archive.store.schema import open_database
@@ -26,7 +27,6 @@ from indexer.store.locks import ArchiveBusyError
 T = TypeVar("T")
 
 DEFAULT_NAME = "Fones"
-LISTENING_FOLDER = "listening"
 
 
 class Lane(Enum):

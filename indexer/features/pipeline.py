@@ -65,6 +65,13 @@ class Pipeline:
         derived = [(each.name, each.version, each.all_inputs) for each in self._of_items]
         return _digest(self._source_labels(kind), derived)
 
+    def lacks_features(self, job: Job) -> bool:
+        """Whether any feature that `run` would give is absent, stale ones apart."""
+        of_items = {each.name for each in self._of_items}
+        return bool(self._source_labels(job.kind).keys() - job.features.keys()) or any(
+            of_items - span.features.keys() for span in job.spans
+        )
+
     @one_thread()
     def run(self, job: Job) -> Analysis:
         """Compute what is stale, and keep the rest. The file is decoded once at most."""

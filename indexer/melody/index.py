@@ -126,7 +126,7 @@ def discard_damaged(folder: Path) -> bool:
     for name in damaged:
         unseal(folder / name)
     if revision is None:
-        return (folder / MANIFEST).exists()
+        return folder.exists()
     return bool(damaged) and _read_manifest(folder) == listed  # Else an update has merged them.
 
 

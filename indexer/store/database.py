@@ -25,6 +25,11 @@ _ROWS_A_STATEMENT = 500
 _CACHE_KIB = 128_000  # Holds the indexes that a large import writes all over.
 
 
+def is_disk_fault(error: sqlite3.Error) -> bool:
+    code = getattr(error, "sqlite_errorcode", 0)  # Python's own errors have none.
+    return code & 0xFF in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR)
+
+
 def disk_full(folder: Path, cause: Exception) -> FonesError:
     return FonesError(
         f"{folder}: the disk is full or cannot be written ({cause}). Nothing that was finished is "
@@ -138,9 +143,15 @@ class Database:
                 self.execute("BEGIN IMMEDIATE")
                 yield
                 for finish in self.before_commit:
-                    finish(self)
+                    if self.in_transaction:
+                        finish(self)
+                if not self.in_transaction:  # Some faults make SQLite roll everything back.
+                    raise FonesError(
+                        f"{self.folder}: a fault in the database stopped this change, and none of "
+                        "it was kept; make it again"
+                    )
         except sqlite3.OperationalError as error:
-            if error.sqlite_errorcode & 0xFF not in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR):
+            if not is_disk_fault(error):
                 raise
             raise disk_full(self.folder, error) from error
         finally:

@@ -13,7 +13,7 @@ from indexer.features.values import Feature
 from indexer.pitch.extractor import PITCH
 from indexer.store.database import IN_LIST, Database
 
-_COLUMNS = "version, fingerprint, form, summary, data"
+_COLUMNS = "version, fingerprint, form, CAST(summary AS BLOB), data"  # Damage may not be UTF-8.
 _WITHOUT_FILE = " without its file"  # Appended to the stamp of an incomplete analysis.
 
 
@@ -23,7 +23,7 @@ def load_feature(database: Database, item_id: str, name: str) -> Feature | None:
         f"SELECT {_COLUMNS} FROM item_features WHERE item_id = ? AND name = ?", (item_id, name)
     ).fetchone()
     if row:
-        return _decode_own(database, item_id, StoredFeature(*row))
+        return _decode_own(database, item_id, _stored(*row))
     row = database.execute(
         f"SELECT start_s, end_s, {_COLUMNS} FROM items JOIN recording_features"
         " USING (recording_id) WHERE id = ? AND name = ?",
@@ -32,7 +32,7 @@ def load_feature(database: Database, item_id: str, name: str) -> Feature | None:
     if row is None:
         return None
     start_s, end_s, *stored = row
-    return cut_to_span(decode(StoredFeature(*stored)), start_s, end_s)
+    return cut_to_span(decode(_stored(*stored)), start_s, end_s)
 
 
 def load_for_index(database: Database, item_id: str, name: str) -> Feature | None:
@@ -88,6 +88,10 @@ def recordings_with_sound(database: Database, sound_sha256: str) -> list[str]:
     return database.column(select, (sound_sha256,))
 
 
+def analysed_recordings(database: Database) -> list[str]:
+    return database.column("SELECT recording_id FROM file_facts")
+
+
 def stale_recordings(database: Database, pipeline: Pipeline) -> dict[str, bool]:
     """The recordings that are due for analysis; True for those that await only their file."""
     stamps = {kind: pipeline.stamp(kind) for kind in READER_VERSIONS}
@@ -129,11 +133,18 @@ def save_facts(database: Database, recording_id: str, facts: FileFacts) -> None:
     )
 
 
+def _stored(
+    version: str, fingerprint: str, form: str | None, summary: bytes | None, data: bytes | None
+) -> StoredFeature:
+    text = None if summary is None else summary.decode(errors="replace")
+    return StoredFeature(version, fingerprint, form, text, data)
+
+
 def _load(database: Database, owner: str, owner_id: str) -> Features:
     rows = database.execute(
         f"SELECT name, {_COLUMNS} FROM {owner}_features WHERE {owner}_id = ?", (owner_id,)
     )
-    return {name: StoredFeature(*stored) for name, *stored in rows}
+    return {name: _stored(*stored) for name, *stored in rows}
 
 
 def _save(database: Database, owner: str, owner_id: str, features: Features) -> None:

@@ -66,9 +66,9 @@ class Indexes:
         """Read the whole index, rebuild what is damaged, and say whether anything was."""
         from indexer.melody.index import discard_damaged
 
-        if damaged := discard_damaged(self._folder):
-            self._melody = None
-            self.melody()
+        if (damaged := discard_damaged(self._folder)) and self._database.writable:
+            with suppress(ArchiveBusyError), self._lock.held(0):  # Else its keeper will.
+                self.update()
         return damaged
 
     def close(self) -> None:

@@ -7,16 +7,22 @@ SQLite cannot fold Greek or Turkish, so triggers only list the items that have c
 import sqlite3
 import struct
 from collections import defaultdict
+from collections.abc import Callable, Iterator
 from contextlib import suppress
-from functools import cache
+from functools import cache, partial
+from typing import TypeVar
 
 from archive.store import items, search, values
 from archive.store.fields import field_for, is_facet, year_field
+from archive.store.integrity import database_faults
 from archive.text.folding import fold
 from archive.text.words import indexed_words
 from archive.text.years import decades_of, years_of
-from indexer.store.database import Database
+from indexer.errors import FonesError
+from indexer.store.database import Database, is_disk_fault
 from indexer.store.locks import ArchiveBusyError
+
+T = TypeVar("T")
 
 _BATCH_ITEMS = 1_000
 _ONLY_FACETS = ("access", "kind", "decade")
@@ -33,28 +39,75 @@ def catch_up(database: Database) -> None:
             update_index(database)
 
 
-def repair(database: Database) -> None:
-    """Build the index of words again if it is damaged, which SQLite's own check does not see."""
-    with suppress(ArchiveBusyError), database.writing(wait_s=0), database.transaction():
-        search.repair(database)
+def is_sound(database: Database) -> bool:
+    """Whether every table holds what a rebuild would put there. It only reads."""
+    try:
+        with database.snapshot():
+            search.check_words(database)
+            terms = search.term_ids(database)
+            indexer = _Indexer(database, lambda *term: terms.get(term, 0))
+            indexed = sorted(set(search.item_ids(database)) - set(search.pending(database)))
+            return all(
+                search.stored(database, batch) == set(indexer.rows(batch))
+                for batch in _batches(indexed)
+            )
+    except sqlite3.DatabaseError:
+        return False
+
+
+def rebuild(database: Database) -> None:
+    with database.transaction():
+        search.reset(database)
+        _index_pending(database)
+
+
+def mended(database: Database, read: Callable[[], T]) -> T:
+    """Read the tables, and if that fails because of them, rebuild them and read again."""
+    try:
+        return read()
+    except sqlite3.DatabaseError as error:
+        if not database.writable or database_faults(database):
+            raise FonesError(f"the search failed ({error}); run `archive verify`") from error
+    rebuild(database)
+    return read()
 
 
 def update_index(database: Database) -> None:
-    """Call it inside a transaction."""
-    if pending := search.pending(database):
-        writer = _Writer(database)
-        for first in range(0, len(pending), _BATCH_ITEMS):
-            writer.replace(pending[first : first + _BATCH_ITEMS])
+    """Call it inside a transaction. A ruined index is rebuilt, lest it stop a restriction."""
+    if search.pending(database):
+        try:
+            with database.snapshot():
+                _index_pending(database)
+                with database.snapshot():  # It makes SQLite write the words now, not at the commit.
+                    pass
+        except sqlite3.DatabaseError as error:
+            if is_disk_fault(error):
+                raise
+            try:
+                rebuild(database)
+            except sqlite3.DatabaseError:  # After some faults SQLite lets it write no more.
+                database.connection.rollback()
+                rebuild(database)
 
 
-class _Writer:
-    def __init__(self, database: Database) -> None:
-        self._database = database
+def _index_pending(database: Database) -> None:
+    indexer = _Indexer(database, partial(search.term_id, database))
+    for batch in _batches(search.pending(database)):
+        search.replace(database, batch, indexer.rows(batch))
+
+
+def _batches(item_ids: list[str]) -> Iterator[list[str]]:
+    return (item_ids[at : at + _BATCH_ITEMS] for at in range(0, len(item_ids), _BATCH_ITEMS))
+
+
+class _Indexer:
+    def __init__(self, database: Database, term_id: Callable[[str, str, bool, str], int]) -> None:
+        self._database, self._term_id = database, term_id
         self._year_field = year_field(database)
         self._of_value = cache(self._index_value)
         self._of_date = cache(self._index_date)
 
-    def replace(self, item_ids: list[str]) -> None:
+    def rows(self, item_ids: list[str]) -> list[search.Indexed]:
         indexed: dict[str, list[_Indexed]] = defaultdict(list)
         entered: dict[str, dict[str | None, str]] = defaultdict(dict)
         for item_id, field, value, computed in values.of_items(self._database, item_ids):
@@ -62,12 +115,11 @@ class _Writer:
                 indexed[item_id].append(self._of_value(field, value, computed))
             if not computed:
                 entered[item_id][field] = value
-        rows = [
+        return [
             self._row(item, indexed[item["id"]], entered[item["id"]])
             for item in items.overviews(self._database, item_ids, *_COLUMNS)
             if not item["is_container"]
         ]
-        search.replace(self._database, item_ids, rows)
 
     def _row(
         self, item: sqlite3.Row, indexed: list[_Indexed], entered: dict[str | None, str]
@@ -103,5 +155,5 @@ class _Writer:
         words = "" if computed or field in _ONLY_FACETS else indexed_words(key)
         if not is_facet(field):
             return (words, "", None, 0) if field == "other_titles" else ("", words, None, 0)
-        term = search.term_id(self._database, field, value, computed, key)
+        term = self._term_id(field, value, computed, key)
         return "", words, f"{field} {key}", term

@@ -1,6 +1,5 @@
 """One page of the items that fit some words and filters, with counts for facets."""
 
-import sqlite3
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import asdict, dataclass
@@ -9,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from archive.catalogue.items import Item, load_items
-from archive.catalogue.search.index import catch_up
+from archive.catalogue.search.index import catch_up, mended
 from archive.store.fields import is_facet, standard_field
 from archive.store.search import ORDERS, Matching, terms_of
 from archive.text.words import sound_of, words_of
@@ -85,12 +84,13 @@ def search(
     catch_up(database)
     only = () if text.strip() and not words else only
     matching = Matching(database, _expression(words, "*"), _expression(words, ""), only)
-    try:
-        scores = dict(matching.page(sort, top, offset))
+
+    def read() -> tuple[dict[str, float], list[bytes], int]:
         terms = matching.terms() if facets else []
         total = len(terms) if facets else matching.count()
-    except sqlite3.DatabaseError as error:
-        raise FonesError(f"the search failed ({error}); run `archive verify`") from error
+        return dict(matching.page(sort, top, offset)), terms, total
+
+    scores, terms, total = mended(database, read)
     hits = tuple(Hit(item, scores[item.id]) for item in load_items(database, scores).values())
     return SearchResult(text, total, hits, _count(database, terms, facets))
 

@@ -42,11 +42,7 @@ def sound(request: PageRequest) -> FileReply:
     content_type = item.is_whole and _type_if_playable(item)
     if content_type and (path := Locations(database).readable_path(item.recording_id)):
         return FileReply(path, content_type)
-    # With no extension, no ingest takes the copy for a recording.
-    path = request.site.listening_folder / copies.copy_name(database, item)
-    if not path.exists():
-        copies.write_copy(database, item, path)
-    return FileReply(path, _MP3)
+    return FileReply(copies.kept_copy(database, item, request.site.listening_folder), _MP3)
 
 
 def download(request: PageRequest) -> Response | FileReply:

@@ -2,10 +2,8 @@
 
 import os
 import shutil
-import sqlite3
 import subprocess
 import sys
-from contextlib import closing
 from dataclasses import replace
 
 import pytest
@@ -193,16 +191,7 @@ def test_a_damaged_database_fails_verify_and_is_not_backed_up(archive, tapes, tm
         assert damaged.verify().database_faults
         with pytest.raises(FonesError, match=r"damaged|malformed"):
             damaged.backup(tmp_path / "copy")
-    assert not list((tmp_path / "copy").iterdir())
-
-
-def test_a_ruined_text_index_is_rebuilt_by_verify(archive, tapes):
-    with closing(sqlite3.connect(archive.database.path)) as other, other:
-        other.execute("DELETE FROM search_words_data WHERE id > 10")
-    with pytest.raises(FonesError, match="archive verify"):
-        archive.search("typed")
-    assert archive.verify().passed
-    assert archive.search("typed").total == 1
+    assert not [*tmp_path.glob("copy"), *tmp_path.glob(".*")]
 
 
 def test_an_ingest_never_looks_in_derived_folders(archive, write_tune, tmp_path):

@@ -1,0 +1,64 @@
+"""Finds the stored features that no longer decode, or have gone, and computes them again."""
+
+from collections.abc import Collection
+from dataclasses import replace
+
+from archive.ingest.copies import note_copies
+from archive.ingest.refresh import for_present_items, load_job, work_on_recording_s
+from archive.ingest.runner import Runner
+from archive.ingest.workers import Result
+from archive.progress import Progress
+from archive.store.locations import Locations
+from archive.studies.classifiers import suggest_for_new_items
+from indexer.errors import FonesError
+from indexer.features.codec import decodes
+from indexer.features.pipeline import Features, Job
+from indexer.store.features import analysed_recordings, save_analysis, stale_recordings
+
+
+def without_damage(job: Job) -> Job:
+    """The pipeline computes whatever a job lacks."""
+
+    def whole(features: Features) -> Features:
+        return {name: each for name, each in features.items() if decodes(each)}
+
+    spans = tuple(replace(span, features=whole(span.features)) for span in job.spans)
+    return replace(job, features=whole(job.features), spans=spans)
+
+
+def damaged_recordings(runner: Runner) -> list[str]:
+    database, damaged = runner.database, []
+    analysed, stale = analysed_recordings(database), stale_recordings(database, runner.pipeline)
+    for done, recording_id in enumerate(analysed):
+        runner.report_progress(
+            Progress("Checking features", done, len(analysed), done / len(analysed))
+        )
+        with database.snapshot():
+            job = load_job(database, recording_id, None)
+        incomplete = recording_id not in stale and runner.pipeline.lacks_features(job)
+        if job.spans and (incomplete or without_damage(job) != job):
+            damaged.append(recording_id)
+    return damaged
+
+
+def recompute(runner: Runner, recording_ids: Collection[str]) -> set[str]:
+    """Gives those that are whole again. Frames need the file, and all else only the frames."""
+    database, locations, mended = runner.database, Locations(runner.database), set()
+
+    def prepare(recording_id: str) -> Job:
+        return without_damage(load_job(database, recording_id, paths[recording_id]))
+
+    def store(recording_id: str, result: Result) -> None:
+        result = for_present_items(runner, recording_id, result)
+        if not isinstance(result, FonesError) and result.complete:
+            save_analysis(database, runner.pipeline, recording_id, result)
+            mended.add(recording_id)
+
+    with database.long_job():
+        paths = {each: locations.readable_path(each) for each in recording_ids}
+        work_s = {each: work_on_recording_s(database, each) for each in paths}
+        runner.run("Computing damaged features", work_s, prepare, store)
+        note_copies(database)
+        suggest_for_new_items(database)
+        runner.indexes.update()
+    return mended
