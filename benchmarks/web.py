@@ -1,6 +1,8 @@
 """The web site among 20,000 items, through `archive serve` on a loopback port."""
 
 import asyncio
+import os
+import secrets
 import shutil
 import subprocess
 import sys
@@ -27,6 +29,8 @@ REPEATS = 5
 VISITORS = 20
 HUM_S = 10.0
 SMOOTH_FRAME_MS = 1000 / 30
+_TOKEN = secrets.token_urlsafe()
+_SIGNED_IN = {"authorization": f"Bearer {_TOKEN}"}
 # Holds an arrow key down over the map, and gives the median time between frames.
 _PAN = """async () => {
     const [canvas, times] = [document.querySelector("canvas"), []];
@@ -53,7 +57,7 @@ def run(data: Path) -> Iterator[Figure]:
         pages = _pages(archive, whole[: REPEATS + 1])
     with (
         _serving(archive.folder) as (url, server),
-        httpx.Client(base_url=url, trust_env=False, timeout=120) as client,
+        httpx.Client(base_url=url, headers=_SIGNED_IN, trust_env=False, timeout=120) as client,
     ):
         for name, (warming, *paths) in pages.items():
             _timed(client, server, warming)
@@ -104,7 +108,9 @@ def _hum(archive: Archive, item_id: str) -> bytes:
 
 
 async def _hum_together(url: str, hums: list[bytes], reader: httpx.Client) -> list[Figure]:
-    async with httpx.AsyncClient(base_url=url, trust_env=False, timeout=300) as client:
+    async with httpx.AsyncClient(
+        base_url=url, headers=_SIGNED_IN, trust_env=False, timeout=300
+    ) as client:
         started_s, page_times_s = time.perf_counter(), []
         replies = asyncio.gather(*(client.post("/hum", content=each) for each in hums))
         while not replies.done():
@@ -125,7 +131,8 @@ def _map_frames(url: str) -> Iterator[Figure]:
 
     if chromium := shutil.which("chromium"):
         with sync_playwright() as playwright:
-            page = playwright.chromium.launch(executable_path=chromium).new_page()
+            browser = playwright.chromium.launch(executable_path=chromium)
+            page = browser.new_page(extra_http_headers=_SIGNED_IN)
             page.goto(f"{url}/clusters")
             page.wait_for_selector(".map .key")
             frame_ms = page.evaluate(_PAN)
@@ -134,8 +141,9 @@ def _map_frames(url: str) -> Iterator[Figure]:
 
 @contextmanager
 def _serving(folder: Path) -> Iterator[tuple[str, psutil.Process]]:
-    command = [sys.executable, "-P", "-m", "archive", "serve", "--port", "0", "--archive", folder]
-    with subprocess.Popen(list(map(str, command)), stdout=subprocess.PIPE, text=True) as server:
+    command = [sys.executable, "-P", "-m", "archive", "serve", "--port", "0", "--no-browser"]
+    environment = os.environ | {"FONES_ARCHIVE": str(folder), "FONES_TOKEN": _TOKEN}
+    with subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, text=True) as server:
         try:
             assert server.stdout
             yield server.stdout.readline().split()[4].rstrip("/"), psutil.Process(server.pid)

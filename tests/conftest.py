@@ -1,6 +1,7 @@
 """Fixtures for every test: the real command, and small recordings of known tunes."""
 
 import json
+import shlex
 import subprocess
 import sys
 
@@ -17,7 +18,10 @@ settings.load_profile("fones")
 
 
 @pytest.fixture(autouse=True)
-def _never_a_real_archive(monkeypatch, tmp_path):
+def _never_a_real_archive_or_browser(monkeypatch, tmp_path):
+    monkeypatch.setenv("BROWSER", f"{shlex.quote(sys.executable)} -c pass %s")
+    for name in ("DISPLAY", "WAYLAND_DISPLAY", "FONES_TOKEN"):
+        monkeypatch.delenv(name, raising=False)
     monkeypatch.setenv("FONES_ARCHIVE", str(tmp_path / "archive"))
 
 

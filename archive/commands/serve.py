@@ -20,15 +20,20 @@ def serve(
         str | None,
         typer.Option(metavar="ADDRESS", help="What people type to reach it, behind a proxy."),
     ] = None,
+    no_browser: Annotated[
+        bool, typer.Option("--no-browser", help="Only print the link that signs you in.")
+    ] = False,
     folder: ArchiveOption = None,
 ) -> None:
-    """Open the archive's web site, by default on this computer only."""
+    """Open the archive's web site, signed in, by default on this computer only."""
     from archive.web.server import run_server
 
-    run_server(folder, host=host, port=port, url=url, on_ready=_announce)
+    run_server(
+        folder, host=host, port=port, url=url, open_browser=not no_browser, on_ready=_announce
+    )
 
 
 def _announce(addresses: "Addresses") -> None:
     say(f"The archive is at {addresses.home} (Ctrl-C stops)")
     if addresses.sign_in:
-        say(f"To sign in as the archivist, open this once: {addresses.sign_in}")
+        say(f"To sign in as the archivist, open: {addresses.sign_in}")

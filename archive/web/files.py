@@ -12,6 +12,7 @@ from urllib.parse import quote
 
 from datasette import NotFound, Request
 
+STATIC_PATH = re.compile(r"/static/(?P<name>[a-z]+\.[a-z]+)")
 _STATIC = Path(__file__).with_name("static")
 _STATIC_TYPES = {".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
 _RANGE = re.compile(r"bytes=([0-9]{0,18})-([0-9]{0,18})")
@@ -53,8 +54,7 @@ def attachment(name: str) -> dict[str, str]:
 def static_file(name: str) -> FileReply:
     if not (path := _STATIC / name).is_file():
         raise NotFound(name)
-    kind = f"{_STATIC_TYPES[path.suffix]}; charset=utf-8"
-    return FileReply(path, kind, {"cache-control": "max-age=31536000, immutable"})
+    return FileReply(path, f"{_STATIC_TYPES[path.suffix]}; charset=utf-8")
 
 
 @cache

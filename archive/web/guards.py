@@ -1,15 +1,16 @@
 """Who may ask what. It wraps all of Datasette, whose own checks skip a plugin's routes."""
 
-import ipaddress
 import re
 from collections.abc import Awaitable, Callable
 from typing import Any
 from urllib.parse import urlsplit
 
 from datasette import Request, Response
-from datasette.actor_auth_cookie import actor_from_request
-from datasette.app import Datasette
 
+from archive.web.files import STATIC_PATH
+from archive.web.pages.signing import not_signed_in
+from archive.web.request import PageRequest
+from archive.web.signin import LINK_PATH
 from archive.web.site import Site
 from archive.web.uploads import UPLOAD_PATH
 
@@ -18,8 +19,6 @@ Asgi = Callable[[Any, Any, Any], Awaitable[None]]
 MAX_FORM_BYTES = 4_000_000
 _LOCAL_NAMES = ("localhost", "127.0.0.1", "[::1]")
 _HOST = re.compile(r"([a-z0-9._-]+|\[[0-9a-f:.]+\])(?::\d{1,5})?")
-_PROXY_HEADERS = {"forwarded", "via", "x-forwarded-for", "x-forwarded-host", "x-real-ip"}
-_SIGN_IN_PATH = "/-/auth-token"
 _POLICY = (
     "default-src 'self'; script-src 'self'{scripts}; style-src 'self' 'unsafe-inline'; "
     "img-src 'self' data:; media-src 'self' blob:; object-src 'none'; base-uri 'none'; "
@@ -27,43 +26,47 @@ _POLICY = (
 )
 
 
-def guard(app: Asgi, datasette: Datasette, site: Site) -> Asgi:
+def guard(app: Asgi, site: Site) -> Asgi:
     async def guarded(scope: Any, receive: Any, send: Any) -> None:
         async def send_with_policy(message: dict[str, Any]) -> None:
             if message["type"] == "http.response.start":
-                message = message | {"headers": [*message["headers"], *_policy(site, scope)]}
+                policy = _policy(site, scope)
+                kept = [(name, text) for name, text in message["headers"] if name not in policy]
+                message = message | {"headers": [*kept, *policy.items()]}
             await send(message)
 
         if scope["type"] == "lifespan":
             await app(scope, receive, send)
         elif scope["type"] == "http":
-            if refusal := _refusal(datasette, site, Request(scope, receive)):
+            request = Request(scope, receive)
+            if refusal := _refusal(site, request):
                 await Response.text(refusal[1], refusal[0]).asgi_send(send_with_policy)
+            elif not _is_admitted(site, request):
+                await not_signed_in(PageRequest(site, request)).asgi_send(send_with_policy)
             else:
                 await app(scope, receive, send_with_policy)
 
     return guarded
 
 
-def _refusal(datasette: Datasette, site: Site, request: Request) -> tuple[int, str] | None:
+def _is_admitted(site: Site, request: Request) -> bool:
+    """Of a working archive, only the link and the package's own styles and scripts are open."""
+    is_open = site.publication or request.path == LINK_PATH or STATIC_PATH.fullmatch(request.path)
+    return bool(is_open or site.sign_in.session(request) or site.sign_in.is_script(request))
+
+
+def _refusal(site: Site, request: Request) -> tuple[int, str] | None:
     host, path = _HOST.fullmatch(request.headers.get("host", "").lower()), request.scope["path"]
     if not host or not (site.publication or host[1] in _own_names(site, request)):
         return 403, "This archive does not answer at this name."
-    if site.publication:  # Datasette's pages about itself show paths of the server.
-        if path.startswith("/-/") and not path.startswith("/-/static/"):
-            return 404, "Not found."
-    elif not (
-        (site.reach.is_local and _is_from_this_computer(request))
-        or path == _SIGN_IN_PATH
-        or actor_from_request(datasette, request)
-    ):
-        return 403, "This is a working archive. Open the sign-in link that `archive serve` printed."
+    if site.publication and path.startswith("/-/") and not path.startswith("/-/static/"):
+        return 404, "Not found."  # Datasette's pages about itself show paths of the server.
     return None if request.method in ("GET", "HEAD") else _refusal_of_body(site, request)
 
 
 def _refusal_of_body(site: Site, request: Request) -> tuple[int, str] | None:
     headers = request.headers
-    if not site.publication and headers.get("sec-fetch-site") in ("cross-site", "same-site"):
+    if not site.publication and _is_from_another_site(site, request):
         return 403, "Another site cannot send anything to this archive."
     if UPLOAD_PATH.fullmatch(request.path):
         return None  # These count their bytes as they arrive.
@@ -83,15 +86,18 @@ def _own_names(site: Site, request: Request) -> set[str]:
     return {*_LOCAL_NAMES, *bracketed}
 
 
-def _is_from_this_computer(request: Request) -> bool:
-    """A proxy here passes on the network's requests; by default nginx shows only by HTTP/1.0."""
-    if _PROXY_HEADERS & request.headers.keys() or request.scope.get("http_version") == "1.0":
-        return False
-    client = request.scope.get("client")
-    return bool(client) and ipaddress.ip_address(client[0]).is_loopback
+def _is_from_another_site(site: Site, request: Request) -> bool:
+    """Another port is another site. Over plain HTTP on a network, only `Origin` tells."""
+    if sender := request.headers.get("sec-fetch-site"):
+        return sender not in ("same-origin", "none")
+    return request.headers.get("origin") not in (
+        None,
+        site.reach.url,
+        f"{request.scheme}://{request.host}",
+    )
 
 
-def _policy(site: Site, scope: Any) -> list[tuple[bytes, bytes]]:
+def _policy(site: Site, scope: Any) -> dict[bytes, bytes]:
     of_datasette = re.match(r"/(archive|-)\b", scope["path"])  # Its pages hold scripts.
     headers = {
         "content-security-policy": _POLICY.format(scripts=" 'unsafe-inline'" * bool(of_datasette)),
@@ -100,6 +106,10 @@ def _policy(site: Site, scope: Any) -> list[tuple[bytes, bytes]]:
     }
     if not site.publication:
         headers["cross-origin-resource-policy"] = "same-origin"
+        # Nothing of the archive may stay in a browser that has signed out.
+        headers["cache-control"] = "private, no-store"
     elif scope["path"].endswith(".json"):
         headers["access-control-allow-origin"] = "*"
-    return [(name.encode(), value.encode()) for name, value in headers.items()]
+    if STATIC_PATH.fullmatch(scope["path"]):  # Datasette forbids caching if a cookie was sent.
+        headers["cache-control"] = "max-age=31536000, immutable"
+    return {name.encode(): value.encode() for name, value in headers.items()}

@@ -17,7 +17,7 @@ from archive.web.guards import Asgi, guard
 from archive.web.request import PageError, PageRequest
 from archive.web.routes import ROUTES, Route
 from archive.web.site import Site
-from archive.web.uploads import UPLOAD_PATH, received
+from archive.web.uploads import received
 from indexer.errors import FonesError
 
 _LARGEST_SQL_VALUE_BYTES = 64_000_000
@@ -39,13 +39,13 @@ def register_routes(datasette: Datasette) -> list[tuple[str, Callable[..., Any]]
 @hookimpl
 def asgi_wrapper(datasette: Datasette) -> Callable[[Asgi], Asgi]:
     site = _sites.get(datasette)
-    return partial(guard, datasette=datasette, site=site) if site else lambda app: app
+    return partial(guard, site=site) if site else lambda app: app
 
 
 @hookimpl
-def skip_csrf(datasette: Datasette, scope: dict[str, Any]) -> bool:
-    """An upload changes nothing."""
-    return datasette in _sites and bool(UPLOAD_PATH.fullmatch(scope["path"]))
+def skip_csrf(datasette: Datasette) -> bool:
+    """Its cookie would be shared by every archive on a host. A session has a token of its own."""
+    return datasette in _sites
 
 
 @hookimpl
@@ -90,6 +90,10 @@ def _explain(request: PageRequest, exception: Exception) -> Response:
     return request.error(500, request.say("Something went wrong on the server."))
 
 
+def _refuse_form(request: PageRequest) -> Response:
+    return request.error(403, request.say("This page is out of date. Open it again."))
+
+
 def _view(site: Site, route: Route) -> Callable[..., Any]:
     async def view(request: Request, send: Any) -> Response | None:
         page = PageRequest(site, request)
@@ -101,7 +105,8 @@ def _view(site: Site, route: Route) -> Callable[..., Any]:
                 reply = await site.run(limits.lane, partial(upload.answered_by, answer, page))
         elif request.method == "POST" and route.post:
             page.form = await request.post_body()
-            reply = await site.run(route.lane, partial(route.post, page))
+            post = route.post if page.is_own_form else route.stale_post or _refuse_form
+            reply = await site.run(route.lane, partial(post, page))
         else:
             raise PageError(405, f"{request.method} is not used at this address.")
         if isinstance(reply, FileReply):

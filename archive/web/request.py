@@ -15,6 +15,7 @@ from archive.catalogue.finding import ItemFinder
 from archive.catalogue.items import Item
 from archive.web.files import static_url
 from archive.web.language import COOKIE, LANGUAGES, language_of
+from archive.web.signin import is_same
 from archive.web.site import Site
 
 PAGE_ITEMS = 20
@@ -51,7 +52,21 @@ class PageRequest:
 
     @property
     def is_archivist(self) -> bool:
-        return self.site.writable and (self.http.actor or {}).get("id") == "root"
+        """Only those who are signed in reach a working archive's pages."""
+        return self.site.writable
+
+    @property
+    def form_token(self) -> str:
+        """For each form to send back as `csrftoken`. It is empty unless a browser is signed in."""
+        session = self.site.sign_in.session(self.http)
+        return session.form_token if session else ""
+
+    @property
+    def is_own_form(self) -> bool:
+        if self.site.publication or self.site.sign_in.is_script(self.http):
+            return True  # It rests on no cookie, which another site could borrow.
+        token = self.form_token
+        return bool(token) and is_same(dict(self.posted()).get("csrftoken", ""), token)
 
     @property
     def base_url(self) -> str:

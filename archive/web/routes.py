@@ -6,9 +6,10 @@ from dataclasses import dataclass
 from datasette import Response
 
 from archive.web import oai
-from archive.web.files import FileReply, static_file
-from archive.web.pages import browse, clusters, compare, editing, hum, item, methods, sound
+from archive.web.files import STATIC_PATH, FileReply, static_file
+from archive.web.pages import browse, clusters, compare, editing, hum, item, methods, signing, sound
 from archive.web.request import PageRequest
+from archive.web.signin import LINK_PATH
 from archive.web.site import Lane
 from archive.web.uploads import ANALYSIS_LIMITS, HUM_LIMITS, Limits, Upload
 
@@ -21,6 +22,7 @@ class Route:
     get: View | None = None
     lane: Lane = Lane.PAGES
     post: View | None = None
+    stale_post: View | None = None  # For a form from an earlier sign-in. It saves nothing.
     upload: tuple[Limits, Callable[[PageRequest, Upload], Response]] | None = None
 
 
@@ -38,7 +40,9 @@ ROUTES = (
     Route(f"{_ITEM}/motif{_JSON}", item.motif, Lane.STUDIES),
     Route(f"{_ITEM}/sound", sound.sound, Lane.SOUND),
     Route(f"{_ITEM}/download/(?P<form>[a-z-]+)", sound.download, Lane.SOUND),
-    Route(f"{_ITEM}/edit", editing.form, Lane.EDITS, post=editing.save),
+    Route(
+        f"{_ITEM}/edit", editing.form, Lane.EDITS, post=editing.save, stale_post=editing.ask_again
+    ),
     Route(f"{_ITEM}/suggestion", None, Lane.EDITS, post=editing.decide),
     Route(f"/compare{_JSON}", compare.songs, Lane.STUDIES),
     Route(f"/compare/groups{_JSON}", compare.groups, Lane.STUDIES),
@@ -50,5 +54,8 @@ ROUTES = (
     Route("/methods", methods.methods),
     Route("/oai", oai.respond, post=oai.respond),
     Route(r"/robots\.txt", methods.robots),
-    Route(r"/static/(?P<name>[a-z]+\.[a-z]+)", lambda request: static_file(request.part("name"))),
+    Route(LINK_PATH, signing.sign_in),
+    # Signing out needs no form token, so that it works from a page of any age.
+    Route("/-/logout", post=signing.sign_out, stale_post=signing.sign_out),
+    Route(STATIC_PATH.pattern, lambda request: static_file(request.part("name"))),
 )

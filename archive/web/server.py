@@ -3,9 +3,10 @@
 import ipaddress
 import json
 import os
+import signal
 import socket
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -15,6 +16,7 @@ from datasette.app import Datasette
 from datasette.plugins import pm
 
 from archive.web import plugin
+from archive.web.browser import has_display, opened_in_browser
 from archive.web.site import Reach, Site
 from archive.workspace import archive_folder
 from indexer.errors import FonesError
@@ -44,8 +46,7 @@ class App:
 
     @property
     def sign_in_path(self) -> str | None:
-        token = self._datasette._root_token
-        return f"/-/auth-token?token={token}" if token and not self.site.publication else None
+        return None if self.site.publication else self.site.sign_in.link_path
 
     def _open(self, folder: Path, reach: Reach) -> None:
         site = Site(folder, reach)
@@ -69,7 +70,7 @@ class App:
             },
         )
         plugin.attach(datasette, site)
-        self.site, self._datasette, self._app = site, datasette, datasette.app()
+        self.site, self._app = site, datasette.app()
 
 
 def run_server(
@@ -78,9 +79,11 @@ def run_server(
     host: str,
     port: int,
     url: str | None,
+    open_browser: bool,
     on_ready: Callable[[Addresses], None],
 ) -> None:
-    with _listen(host, port) as listener, suppress(KeyboardInterrupt):
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that temporary files go too.
+    with suppress(KeyboardInterrupt), _listen(host, port) as listener, ExitStack() as until_stopped:
         bound, port = listener.getsockname()[:2]
         address = ipaddress.ip_address(bound)
         named = "localhost" if address.is_unspecified else f"[{host}]" if ":" in host else host
@@ -88,7 +91,10 @@ def run_server(
         app = App(folder, reach)
         app.site.warm_up()
         home = reach.url or f"http://{named}:{port}"
-        on_ready(Addresses(f"{home}/", app.sign_in_path and home + app.sign_in_path))
+        link = app.sign_in_path and home + app.sign_in_path
+        on_ready(Addresses(f"{home}/", link))
+        if link and open_browser and has_display():
+            until_stopped.enter_context(opened_in_browser(link))
         config = uvicorn.Config(app, log_level="warning", lifespan="on", server_header=False)
         uvicorn.Server(config).run(sockets=[listener])
 

@@ -20,6 +20,7 @@ from archive.store import items
 from archive.store.publication import publication_of
 from archive.store.schema import open_database
 from archive.store.views import rebuild_views
+from archive.web.signin import SignIn
 from indexer.errors import FonesError
 from indexer.store.database import DATABASE_NAME
 from indexer.store.locks import ArchiveBusyError
@@ -60,10 +61,6 @@ class Reach:
                 return cls(f"{parts.scheme}://{parts.netloc}", network_host)
         raise FonesError(f"--url takes an address with no path, as https://example.org, not {url}")
 
-    @property
-    def is_local(self) -> bool:
-        return self.url is None and self.network_host is None
-
 
 class Site:
     def __init__(self, folder: Path, reach: Reach) -> None:
@@ -77,6 +74,7 @@ class Site:
                 with database.writing(wait_s=0):
                     rebuild_views(database)
         self.name = (self.publication and self.publication.name) or DEFAULT_NAME
+        self.sign_in = SignIn(reach.url)
         self.uploads: Counter[Lane] = Counter()  # Being received, waiting or at work.
         self._threads = {lane: ThreadPoolExecutor(_THREADS.get(lane, 2)) for lane in Lane}
         self._own = threading.local()

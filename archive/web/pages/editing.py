@@ -52,6 +52,11 @@ def save(request: PageRequest) -> Response:
     return Response.redirect(f"/item/{item.id}?saved=1", 303)
 
 
+def ask_again(request: PageRequest) -> Response:
+    """The form was opened under an earlier sign-in, as before the server was started again."""
+    return _form(request, _posted_draft(request), 403)
+
+
 def decide(request: PageRequest) -> Response:
     item, posted, archive = _editable(request), dict(request.posted()), request.archive
     decisions = {"accept": archive.accept_suggestion, "reject": archive.reject_suggestion}
@@ -63,7 +68,7 @@ def decide(request: PageRequest) -> Response:
 
 def _editable(request: PageRequest) -> Item:
     if not request.is_archivist:
-        raise PageError(403, request.say("Only the archivist can edit, once signed in."))
+        raise PageError(403, request.say("This archive is read-only."))
     return request.item()
 
 
@@ -106,5 +111,6 @@ def _form(request: PageRequest, draft: Draft, status: int = 200, problem: str = 
         was=saved | {name: draft.was.get(name, "") for name in changes},
         conflicts=draft.conflicts(saved),
         problem=problem,
+        is_stale=status == 403,
         levels=ACCESS_LEVELS,
     )

@@ -62,12 +62,16 @@ def own_copy(demo, tmp_path):
 
 
 class Visitor:
-    """A client of the application, in this process."""
+    """A client of the application, in this process. It signs in to a working archive."""
 
-    def __init__(self, loop, folder, reach=None, address="127.0.0.1"):
+    def __init__(self, loop, folder, reach=None, *, signed_in=True):
         self.app, self.run = App(folder, reach), loop.run
-        transport = httpx.ASGITransport(self.app, client=(address, 50000))
-        self.client = httpx.AsyncClient(transport=transport, base_url="http://localhost:8001")
+        transport, url = httpx.ASGITransport(self.app), reach and reach.url
+        self.client = httpx.AsyncClient(
+            transport=transport, base_url=url or "http://localhost:8001"
+        )
+        if signed_in and self.app.sign_in_path:
+            self.sign_in()
 
     def get(self, path, **options):
         return self.run(self.client.get(path, **options))

@@ -1,13 +1,16 @@
 """The site in real Chromium, whose microphone plays the demo's hum."""
 
+import queue
 import re
 import shutil
+import webbrowser
 
 import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect, sync_playwright
 
 from archive import Archive
+from archive.web.browser import opened_in_browser
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 pytestmark = pytest.mark.skipif(
@@ -38,7 +41,7 @@ def open_site(browser, serve):
     """Gives a page. Nothing may be logged as an error, or be asked of another site."""
     faults, contexts = [], []
 
-    def opened(folder, *, sign_in=False, **options):
+    def opened(folder, **options):
         url, app = serve(folder)
         contexts.append(browser.new_context(base_url=url, **options))
         page = contexts[-1].new_page()
@@ -48,14 +51,14 @@ def open_site(browser, serve):
         page.on("pageerror", faults.append)
         own = (url, "blob:", "data:")
         page.on("request", lambda asked: asked.url.startswith(own) or faults.append(asked.url))
-        if sign_in:
+        if app.sign_in_path:
             page.goto(app.sign_in_path)
         return page
 
     yield opened
     for context in contexts:
         context.close()
-    assert [each for each in faults if "status of 409" not in str(each)] == []
+    assert [each for each in faults if not re.search("status of 40[39]", str(each))] == []
 
 
 def playing_from_s(page):
@@ -136,7 +139,7 @@ def test_a_file_is_analysed_and_played(demo, open_site):
 
 
 def test_the_archivist_edits_and_decides_on_suggestions(demo, own_copy, open_site):
-    page = open_site(own_copy, sign_in=True)
+    page = open_site(own_copy)
     page.goto(f"/item/{demo.unlabelled}")
     for decision in ("Accept Synthetic", "Reject monophonic"):
         page.get_by_role("button", name=decision).click()
@@ -159,7 +162,7 @@ def test_the_archivist_edits_and_decides_on_suggestions(demo, own_copy, open_sit
 def test_two_forms_that_change_one_field_are_asked_which_to_keep(demo, own_copy, open_site):
     with Archive(own_copy) as archive:
         archive.edit(demo.song, {"lyrics": "One\r\ntwo\rthree"})
-    first = open_site(own_copy, sign_in=True, viewport={"width": 360, "height": 740})
+    first = open_site(own_copy, viewport={"width": 360, "height": 740})
     second = first.context.new_page()
     for page, access, notes in [(first, "Only the", "Mine"), (second, "Nothing is", demo.markup)]:
         page.goto(f"/item/{demo.song}/edit")
@@ -185,6 +188,38 @@ def test_two_forms_that_change_one_field_are_asked_which_to_keep(demo, own_copy,
     assert (item.metadata["notes"], item.metadata["lyrics"]) == (("Both",), ("Four",))
 
 
+def test_two_archives_keep_their_own_sign_in_until_each_is_signed_out(
+    demo, own_copy, open_site, serve
+):
+    page, (other_url, other_app) = open_site(demo.folder), serve(own_copy)
+    page.evaluate("""document.cookie = 'another={"program": [1, 2]}'; document.cookie = 'a@b=1'""")
+    other = page.context.new_page()
+    other.goto(other_url)
+    expect(other.locator("h1")).to_have_text("You are not signed in")
+    assert serious_findings(other) == []
+    other.goto(other_url + other_app.sign_in_path)
+    other.goto(f"{other_url}/item/{demo.song}/edit")
+    page.goto(f"/item/{demo.restricted}")
+    assert "fones" not in page.evaluate("document.cookie")
+    page.get_by_role("button", name="Sign out").click()
+    expect(page.locator("h1")).to_have_text("You are not signed in")
+    page.go_back()
+    expect(page.locator("h1")).to_have_text("You are not signed in")
+    other.get_by_label("Title", exact=True).fill("Still signed in")
+    other.get_by_role("button", name="Save").click()
+    expect(other.locator("h1")).to_have_text("Still signed in")
+
+
+def test_the_file_that_serve_opens_leads_to_the_site_signed_in(demo, browser, serve, monkeypatch):
+    (url, app), opened = serve(demo.folder), queue.Queue()
+    monkeypatch.setattr(webbrowser, "open", opened.put)
+    with opened_in_browser(url + app.sign_in_path), browser.new_context() as context:
+        page = context.new_page()
+        page.goto(opened.get(), wait_until="commit")
+        expect(page.get_by_role("button", name="Sign out")).to_be_visible()
+        assert page.url == f"{url}/"
+
+
 def serious_findings(page):
     found = Axe().run(page, options={"resultTypes": ["violations"], "preload": False}).response
     return [
@@ -195,7 +230,7 @@ def serious_findings(page):
 
 
 def test_every_page_is_accessible_and_fits_a_phone(demo, pages, open_site):
-    page = open_site(demo.folder, sign_in=True, viewport={"width": 360, "height": 740}, locale="el")
+    page = open_site(demo.folder, viewport={"width": 360, "height": 740}, locale="el")
     findings = []
     for number, path in enumerate(pages):
         page.emulate_media(color_scheme="dark" if number % 3 == 2 else "light")

@@ -6,7 +6,7 @@ import re
 import pytest
 
 from archive import Archive
-from indexer.store.database import ArchiveBusyError
+from indexer.store.locks import ArchiveBusyError
 
 _INPUT = r'<input (?:type="hidden" )?name="(.*?)" value="(.*?)"'
 _CHECKED = r'name="(\S*?)" value="(\w*)" checked'
@@ -26,7 +26,7 @@ def song(archive, write_tune):
 
 @pytest.fixture
 def editor(archive, song, visit):
-    visitor, path = visit(archive.folder).sign_in(), f"/item/{song}/edit"
+    visitor, path = visit(archive.folder), f"/item/{song}/edit"
     visitor.form = fields_of(visitor.get(path))
     visitor.save = lambda fields: visitor.post(path, data=fields)
     return visitor
@@ -65,6 +65,14 @@ def test_other_fields_and_the_same_value_are_no_conflict(archive, song, editor):
     assert editor.save(editor.form | {"now:title": "New", "now:place": "Lysi"}).status_code == 303
     item = archive.item(song)
     assert (item.access, item.metadata["place"]) == ("restricted", ("Lysi",))
+
+
+def test_what_was_typed_outlasts_a_new_start_of_the_server(archive, song, editor, visit):
+    later, path = visit(archive.folder), f"/item/{song}/edit"
+    asked = later.post(path, data=editor.form | {"now:title": "New"})
+    assert (asked.status_code, archive.item(song).title) == (403, "Old")
+    assert later.post(path, data=fields_of(asked)).status_code == 303
+    assert archive.item(song).title == "New"
 
 
 def test_no_writer_gets_in_between_the_check_and_the_write(archive, editor, monkeypatch):

@@ -1,53 +1,22 @@
 import re
 import shutil
 import socket
-import subprocess
-import sys
 
-import httpx
 import pytest
 
 from archive import Archive
 from archive.web.site import Reach
 
-PRIVATE = (
-    "/",
-    "/search.json",
-    "/archive/catalogue.csv",
-    "/item/{}",
-    "/item/{}/sound",
-    "/-/databases",
-)
-
-
-def statuses(visitor, demo, **headers):
-    return {visitor.get(p.format(demo.restricted), headers=headers).status_code for p in PRIVATE}
-
 
 @pytest.mark.parametrize("host", ["archive.test", "localhost.test", "127.0.0.1.test:8001", ""])
-def test_a_foreign_host_is_refused_even_when_signed_in(demo, visit, host):
-    assert statuses(visit(demo.folder).sign_in(), demo, host=host) == {403}
-
-
-@pytest.mark.parametrize(
-    ("reach", "address", "headers"),
-    [
-        (Reach(network_host="localhost"), "192.0.2.7", {}),
-        (Reach(), "192.0.2.7", {}),
-        (Reach(), "127.0.0.1", {"x-forwarded-for": "192.0.2.7"}),
-        (Reach("https://archive.test"), "127.0.0.1", {}),
-    ],
-)
-def test_the_network_must_sign_in(demo, visit, reach, address, headers):
-    visitor = visit(demo.folder, reach, address)
-    assert statuses(visitor, demo, **headers) == {403}
-    assert visitor.post("/hum.json", content=b"x", headers=headers).status_code == 403
-    assert visitor.get("/-/auth-token?token=wrong").status_code == 403
-    assert statuses(visitor.sign_in(), demo, **headers) == {200}
+def test_a_foreign_host_is_refused_even_with_the_token(demo, visit, host):
+    visitor = visit(demo.folder)
+    headers = {"host": host, "authorization": f"Bearer {visitor.app.sign_in_path.split('=')[1]}"}
+    assert visitor.get("/", headers=headers).status_code == 403
 
 
 def test_a_published_site_is_open_and_shows_nothing_of_its_server(demo, visit):
-    visitor = visit(demo.public, Reach("https://archive.test"), "192.0.2.7")
+    visitor = visit(demo.public, Reach("https://archive.test"))
     assert visitor.app.sign_in_path is None
     assert f"https://archive.test/item/{demo.song}" in visitor.get(f"/item/{demo.song}").text
     for path in (
@@ -66,7 +35,7 @@ def test_a_running_site_follows_a_new_publication_and_closes_if_it_is_added_to(
     demo, own_copy, visit, write_tune, tmp_path
 ):
     public = shutil.copytree(demo.public, tmp_path / "public")
-    visitor, sound = visit(public, address="192.0.2.7"), f"/item/{demo.song}/sound"
+    visitor, sound = visit(public), f"/item/{demo.song}/sound"
     assert visitor.get(sound).status_code == 200
     with Archive(own_copy) as archive:
         archive.edit(demo.song, {"access": "restricted"})
@@ -79,42 +48,26 @@ def test_a_running_site_follows_a_new_publication_and_closes_if_it_is_added_to(
 
 
 def test_only_the_signed_in_archivist_edits_and_only_through_the_form(demo, own_copy, visit):
-    visitor, path = visit(own_copy), f"/item/{demo.song}/edit"
+    visitor, path = visit(own_copy, signed_in=False), f"/item/{demo.song}/edit"
     change = {"now:title": "New", "was:title": demo.hummed_title}
     change |= {"now:place": "Paphos", "was:place": "Paphos"}
     assert visitor.post(path, data=change).status_code == 403
     assert visitor.sign_in().post(path, data=change).status_code == 403
     change["csrftoken"] = re.search(r'csrftoken" value="(.*?)"', visitor.get(path).text)[1]
-    assert (
-        visitor.post(path, data=change, headers={"sec-fetch-site": "same-site"}).status_code == 403
-    )
+    for sender in ({"sec-fetch-site": "same-site"}, {"origin": "http://localhost:8002"}):
+        assert visitor.post(path, data=change, headers=sender).status_code == 403
+    decision = {"decision": "accept", "field": "tradition"}
+    assert visitor.post(f"/item/{demo.unlabelled}/suggestion", data=decision).status_code == 403
     assert visitor.post(path, data=change | {"now:notes": "x" * 5_000_000}).status_code == 413
     refused = visitor.post(path, data=change | {"now:access": "everyone", "was:access": "public"})
     assert (refused.status_code, 'value="New"' in refused.text) == (422, True)
     with Archive(own_copy) as archive:
         assert archive.item(demo.song).title == demo.hummed_title
         archive.edit(demo.song, {"place": "Polis"})  # While the form is open.
-        assert visitor.post(path, data=change).status_code == 303
+        own = {"origin": "http://localhost:8001"}
+        assert visitor.post(path, data=change, headers=own).status_code == 303
         edited = archive.item(demo.song)
         assert (edited.title, edited.metadata["place"]) == ("New", ("Polis",))
-    assert "Log out" in visitor.get("/-/logout").text
-    visitor.post("/-/logout", data={"csrftoken": change["csrftoken"]})
-    assert visitor.get(path).status_code == 403
-
-
-def test_the_command_serves_on_loopback_and_takes_an_old_proxy_for_the_network(archive):
-    arguments = [sys.executable, "-P", "-m", "archive", "serve", "--port", "0"]
-    with subprocess.Popen(arguments, stdout=subprocess.PIPE, text=True) as server:
-        try:
-            url = httpx.URL(server.stdout.readline().split()[4])
-            assert url.host == "127.0.0.1"
-            assert "/-/auth-token?token=" in server.stdout.readline()
-            assert httpx.get(url, trust_env=False, timeout=60).status_code == 200
-            with socket.create_connection((url.host, url.port)) as proxy:
-                proxy.sendall(b"GET / HTTP/1.0\r\nHost: 127.0.0.1\r\n\r\n")
-                assert b" 403 " in proxy.recv(100)
-        finally:
-            server.terminate()
 
 
 def test_a_taken_port_is_named(archive, command):

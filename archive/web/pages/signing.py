@@ -1,0 +1,25 @@
+"""Signing in by the link, and signing out."""
+
+from datasette import Response
+
+from archive.web.request import PageRequest
+
+
+def sign_in(request: PageRequest) -> Response:
+    if not request.site.sign_in.accepts(request.text("token")):
+        return not_signed_in(request)
+    cookie = request.site.sign_in.begin(request.http)
+    return Response.redirect("/", headers={"set-cookie": cookie})
+
+
+def sign_out(request: PageRequest) -> Response:
+    cookie = request.site.sign_in.end(request.http)
+    return Response.redirect("/", 303, headers={"set-cookie": cookie})
+
+
+def not_signed_in(request: PageRequest) -> Response:
+    if request.wants_json:
+        return request.error(403, "Sign in, or send the header `Authorization: Bearer TOKEN`.")
+    if request.wants_fragment:
+        return request.error(403, request.say("You are not signed in"))
+    return request.html("sign_in.html", 403)
