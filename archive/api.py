@@ -41,7 +41,7 @@ if TYPE_CHECKING:
     from archive.exports.exporting import ExportReport
     from archive.ingest.relinking import RelinkReport
     from archive.ingest.report import IngestReport
-    from archive.publishing.building import PublishReport
+    from archive.publishing.report import PublishReport
     from archive.queries.similar import Comparison
     from archive.splitting.tape import Split
     from archive.verifying import VerifyReport
@@ -169,11 +169,18 @@ class Archive:
 
     # Changing the catalogue
 
-    def edit(self, item: Name, values: editing.Edits, *, new_fields: bool = False) -> Item:
-        """Set fields and `access`, all or nothing. An empty value or None clears a field."""
+    def edit(
+        self, item: Name, values: editing.Edits, *, new_fields: bool = False, lift: bool = False
+    ) -> Item:
+        """Set fields, `access` and `embargo`, all or nothing. An empty value or None clears one.
+
+        `lift` confirms that the access overrules restrictions made under other items or copies.
+        """
         item_id = self.item(item).id
         with changing(self._workspace, f"edit of {item_id}") as changes:
-            editing.edit_item(changes, self.item(item_id).id, values, new_fields=new_fields)
+            editing.edit_item(
+                changes, self.item(item_id).id, values, new_fields=new_fields, lift=lift
+            )
         return self.item(item_id)
 
     def correct(self, item: Name, name: str, value: Any) -> None:
@@ -489,15 +496,18 @@ class Archive:
         name: str | None = None,
         contact: str | None = None,
         fields: Collection[str] = (),
+        dry_run: bool = False,
         on_progress: OnProgress = None,
     ) -> PublishReport:
         """Build, or build again, an archive of what may be shown to the public.
 
         `name` and `contact` stay as last given. `fields` are published beside the usual ones.
         """
-        from archive.publishing.building import publish
+        from archive.publishing.building import preview, publish
 
         tell = on_progress or (lambda _: None)
+        if dry_run:
+            return preview(self.database, Path(folder), fields, tell)
         return publish(self._workspace, Path(folder), name, contact, fields, tell)
 
     def _only(self, where: Where) -> set[str] | None:

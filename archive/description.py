@@ -2,11 +2,11 @@
 
 import json
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
-from archive.catalogue.items import Item
+from archive.catalogue.items import Item, public_elsewhere
 from archive.catalogue.suggestions import suggestions_of
 from archive.store import computed, corrections
 from archive.store.fields import COMPUTED_FIELDS
@@ -36,6 +36,7 @@ class Description:
     pitch: PitchTrack | None
     item: Item | None = None  # Only for what is stored.
     corrected: tuple[str, ...] = ()
+    public_elsewhere: tuple[str, ...] = ()  # The items that publish its sound, if it does not.
     suggestions: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
 
     def as_json(self, *, pitch: bool = False) -> dict[str, Any]:
@@ -52,6 +53,7 @@ class Description:
         if self.item:
             described |= _item_json(self.item)
             described |= {"corrected": self.corrected, "suggestions": self.suggestions}
+            described["public_elsewhere"] = self.public_elsewhere
         if pitch:
             described["pitch"] = self.pitch and {
                 "start_s": self.pitch.start_s,
@@ -104,6 +106,7 @@ def describe_item(database: Database, pipeline: Pipeline, item: Item) -> Descrip
         pitch=track if isinstance(track, PitchTrack) else None,
         item=item,
         corrected=tuple(corrected),
+        public_elsewhere=tuple(each.id for each in public_elsewhere(database, item)),
         suggestions=_suggestions(database, item.id),
     )
 
@@ -145,6 +148,9 @@ def _item_json(item: Item) -> dict[str, Any]:
         "start_s": item.start_s,
         "end_s": item.end_s,
         "access": item.access,
+        "embargo": item.embargo,
+        "published_as": item.published_as,
+        "held_back": list(map(asdict, item.held_back)),
         "status": item.status,
         "sha256": item.sha256,
         "metadata": {
@@ -152,4 +158,5 @@ def _item_json(item: Item) -> dict[str, Any]:
             for name, values in item.metadata.items()
         },
         "computed_fields": item.computed_fields,
+        "inherited_fields": item.inherited_fields,
     }

@@ -36,7 +36,7 @@ def copy_figures(data: Path, folder: Path) -> Iterator[Figure]:
     alike = [agreement(*pair) for same in by_tune.values() for pair in combinations(same, 2)]
     yield Figure(
         f"of {len(alike)} pairs of hums of one tune, taken for copies",
-        sum(each >= SAME_SOUND_AGREEMENT for each in alike),
+        sum(share >= SAME_SOUND_AGREEMENT for share, _ in alike),
         0,
         "lower",
         note=f"highest agreement {max(alike):.2f}",

@@ -1,11 +1,38 @@
-"""Who may see an item: its own level, and the stricter ones of the spans that overlap it."""
+"""How much of an item may be published, and what holds back the rest."""
 
-from archive.store import items
+import math
+import sqlite3
+from collections import defaultdict
+from collections.abc import Collection, Iterator
+from datetime import datetime
+
+from archive.catalogue.holds import Hold, hold_of
+from archive.catalogue.timeline import (
+    ACCESS_LEVELS,
+    PUBLIC,
+    RESTRICTED,
+    Interval,
+    Timeline,
+    is_stricter,
+)
+from archive.store import copies, decisions, holds, items
 from archive.text.folding import fold
 from indexer.errors import FonesError
 from indexer.store.database import Database
 
-ACCESS_LEVELS = ("restricted", "metadata", "public")  # Strictest first.
+# Of `item_overview`: all that an item's holds depend on.
+COLUMNS = (
+    "id",
+    "recording_id",
+    "start_s",
+    "end_s",
+    "access",
+    "embargo",
+    "status",
+    "tape_id",
+    "tape_access",
+)
+_BATCH_RECORDINGS = 2_000
 
 
 def access_level(text: str) -> str:
@@ -14,22 +41,129 @@ def access_level(text: str) -> str:
     return level
 
 
-def strictest(*levels: str) -> str:
-    return min(levels, key=ACCESS_LEVELS.index)
+class Timelines:
+    """Those of some recordings, each with the restrictions of its known copies."""
 
+    def __init__(self, database: Database, recording_ids: Collection[str | None]) -> None:
+        self.today = datetime.now().astimezone().date().isoformat()
+        own = {each for each in recording_ids if each}
+        self._copies = copies.known_copies(database, own)
+        self.recording_ids = own.union(self._copies)
+        self._decisions = decisions.on_recordings(database, self.recording_ids)
+        self._timelines: dict[tuple[str, float], Timeline] = {}
+        self._from_copies: dict[str, list[Interval]] = {}
 
-def why_withheld(database: Database, item_id: str) -> str | None:
-    """In words, why less of an item would be published than its own access allows."""
-    (item,) = items.overviews(database, [item_id], "access", "recording_id", "status")
-    if (level := items.published_access(database, item_id)) == item["access"]:
-        return None
-    cause = "a stricter item overlaps it"
-    tape_id = items.tape_id(database, item["recording_id"])
-    if item["status"] == "changed":
-        cause = "its file has changed"
-    elif tape_id and items.access(database, tape_id) == level:
-        cause = (
-            f"its tape does; `archive edit {tape_id} --access {item['access']}` lifts that,"
-            " and each song keeps its own access"
+    def of(self, recording_id: str, last_decision: float = math.inf) -> Timeline:
+        if (key := (recording_id, last_decision)) not in self._timelines:
+            made = [x for x in self._decisions[recording_id] if (x.id or 0) <= last_decision]
+            self._timelines[key] = Timeline(made, self.today)
+        return self._timelines[key]
+
+    def is_ever_released(self, recording_id: str) -> bool:
+        """Whether anything of it, or of a copy, is released beneath the restrictions."""
+        group = [each.recording_id for each in copies.reachable(self._copies, recording_id)]
+        made = (each for other in (recording_id, *group) for each in self._decisions[other])
+        return any(each.access != RESTRICTED for each in made)
+
+    def restrictions(self, recording_id: str, start_s: float, end_s: float) -> list[Interval]:
+        found = self.of(recording_id).restrictions(start_s, end_s)
+        if recording_id in self._copies and recording_id not in self._from_copies:
+            self._from_copies[recording_id] = list(self._brought_by_copies(recording_id))
+        return found + [
+            each._replace(start_s=max(each.start_s, start_s), end_s=min(each.end_s, end_s))
+            for each in self._from_copies.get(recording_id, ())
+            if min(each.end_s, end_s) > max(each.start_s, start_s)
+        ]
+
+    def holds(self, item: sqlite3.Row) -> tuple[Hold, ...]:
+        """Whatever lets less through than the item's access, or than was released of its sound."""
+        recording_id, start_s, end_s = (
+            item["recording_id"],
+            item["start_s"],
+            item["end_s"] or math.inf,
         )
-    return f"for publishing it still counts as {level}, since {cause}"
+        found: list[tuple[str, Interval]] = []
+        offered, whole = item["access"], Interval(start_s, end_s, RESTRICTED)
+        if recording_id and item["tape_id"] != item["id"]:
+            releases = self.of(recording_id).releases(start_s, end_s)
+            if offered == RESTRICTED and all(each.access == RESTRICTED for each in releases):
+                return ()
+            restrictions = self.restrictions(recording_id, start_s, end_s)
+            found += [(_cause(item, each), each) for each in restrictions]
+            if all(cause != "own restriction" for cause, _ in found):  # A move may have lowered it.
+                offered = max(offered, *(x.access for x in releases), key=ACCESS_LEVELS.index)
+            found += [(_lack(x), x) for x in releases if not _is_explained(x, restrictions)]
+            if item["tape_id"]:
+                found.append(("tape", whole._replace(access=item["tape_access"])))
+        if item["status"] == "changed":
+            found.append(("changed file", whole))
+        if (item["embargo"] or "") > self.today:
+            found.append(("embargo", whole))
+        by_cause: dict[tuple[str, str, object], list[Interval]] = defaultdict(list)
+        for cause, each in found:
+            if cause and is_stricter(each.access, offered):
+                by_cause[cause, each.access, cause != "unreleased" and each.decision].append(each)
+        return tuple(hold_of(item, cause, same) for (cause, _, _), same in by_cause.items())
+
+    def _brought_by_copies(self, recording_id: str) -> Iterator[Interval]:
+        for copy in copies.reachable(self._copies, recording_id):
+            for each in self.of(copy.recording_id, copy.last_decision).restrictions_on_copies():
+                # Where the offset is unknown, any second may be the restricted one.
+                moved = each._replace(start_s=0, end_s=math.inf)
+                if copy.offset_s is not None:
+                    start_s = each.start_s - copy.offset_s if each.start_s else 0
+                    moved = each._replace(start_s=start_s, end_s=each.end_s - copy.offset_s)
+                yield from self.of(recording_id).less_lifted(moved)
+
+
+def update_holds(database: Database) -> None:
+    """Keep the view `item_access` true. Call it inside a transaction."""
+    pending = holds.pending(database)
+    for first in range(0, len(pending), _BATCH_RECORDINGS):
+        timelines = Timelines(database, pending[first : first + _BATCH_RECORDINGS])
+        rows = [
+            (item["id"], each.access, each.until, each.reason)
+            for item in items.open_overviews(database, timelines.recording_ids, *COLUMNS)
+            for each in timelines.holds(item)
+        ]
+        holds.replace(database, timelines.recording_ids, rows)
+
+
+def rebuild_holds(database: Database) -> bool:
+    """Work all of them out again, and say whether any was wrong. Call it inside a transaction."""
+    update_holds(database)
+    before = holds.published_access(database)
+    holds.forget_all(database)
+    update_holds(database)
+    return holds.published_access(database) != before
+
+
+def _cause(item: sqlite3.Row, restriction: Interval) -> str:
+    """Empty for one that the item's own embargo, or its tape's access, already tells of."""
+    decision = restriction.decision
+    assert decision
+    if decision.recording_id != item["recording_id"] and not decision.until:
+        return "copy"
+    if decision.item_id == item["id"]:
+        if decision.until:
+            return "" if decision.until == item["embargo"] else "other embargo"
+        return "own restriction"
+    if decision.until:
+        return "other embargo"
+    is_of_tape = decision.item_id == item["tape_id"]
+    return (
+        ""
+        if is_of_tape and not is_stricter(restriction.access, item["tape_access"])
+        else "restriction"
+    )
+
+
+def _lack(release: Interval) -> str:
+    return (
+        "new sound" if release.decision and release.decision.kind == "new sound" else "unreleased"
+    )
+
+
+def _is_explained(release: Interval, restrictions: list[Interval]) -> bool:
+    """A restriction also ends the release of its seconds, which need not be told twice."""
+    return release.access == PUBLIC or release in restrictions

@@ -5,8 +5,8 @@ from dataclasses import asdict, replace
 from functools import cached_property
 from typing import Any
 
-from archive.catalogue.access import ACCESS_LEVELS, access_level
 from archive.catalogue.items import new_item_id
+from archive.catalogue.timeline import RESTRICTED
 from archive.store import corrections, items, locations, log, merged, recordings, rows, values
 from archive.store.items import Placing
 from indexer.errors import FonesError
@@ -34,10 +34,14 @@ class ChangeSet:
         return log.add_entry(self.database, self.description, self._undoes)
 
     def add_item(
-        self, recording_id: str | None, start_s: float = 0.0, end_s: float | None = None
+        self,
+        recording_id: str | None,
+        start_s: float = 0.0,
+        end_s: float | None = None,
+        number: int | None = None,
     ) -> str:
         """Add a restricted item, and give its id."""
-        placing = Placing(recording_id, start_s, end_s)
+        placing = Placing(recording_id, start_s, end_s, number=number)
         self.place(item_id := new_item_id(self.database, placing), placing)
         return item_id
 
@@ -54,6 +58,7 @@ class ChangeSet:
         old = items.placing(self.database, item_id)
         if self.log(item_id, "item", "span", old and asdict(old), asdict(new)):
             items.place(self.database, item_id, new)
+            self._inherit(item_id)
             self.recordings.add(new.recording_id)
 
     def remove_item(self, item_id: str) -> None:
@@ -63,7 +68,8 @@ class ChangeSet:
         self.set_many({item_id: dict.fromkeys(values.entered(database, [item_id])[item_id], ())})
         for name in corrections.of_item(database, item_id):
             self.set_correction(item_id, name, None)
-        self.set_access(item_id, ACCESS_LEVELS[0])
+        self.set_access(item_id, RESTRICTED)
+        self.set_embargo(item_id, None)
         for table, column in rows.references_to_items(database):
             self.swap_rows(item_id, table, rows.select(database, table, column, item_id), [])
         self.log(item_id, "item", "span", asdict(old), None)
@@ -90,14 +96,21 @@ class ChangeSet:
                 if (old := entered.get(field, ())) != tuple(new)
             ]:
                 log.add_changes(database, self.number, "value", changed)
-                values.clear(database, [(each, field) for each, field, old, _ in changed if old])
-                values.add(database, [(each, field, new) for each, field, _, new in changed])
+                with values.passing_down(database, {each for each, *_ in changed}):
+                    values.clear(database, [(each, name) for each, name, old, _ in changed if old])
+                    values.add(database, [(each, name, new) for each, name, _, new in changed])
                 self.count += len(changed)
 
-    def set_access(self, item_id: str, access: str) -> None:
-        level = access if access in ACCESS_LEVELS else access_level(access)
-        if self.log(item_id, "access", "access", items.access(self.database, item_id), level):
-            items.set_access(self.database, item_id, level)
+    def set_access(self, item_id: str, level: str) -> None:
+        """Only the item's own, as a side effect or an undo. People decide through `deciding`."""
+        (item,) = items.overviews(self.database, [item_id], "access")
+        if self.log(item_id, "access", "access", item["access"], level):
+            items.set_access(self.database, {item_id: level})
+
+    def set_embargo(self, item_id: str, until: str | None) -> None:
+        (item,) = items.overviews(self.database, [item_id], "embargo")
+        if self.log(item_id, "access", "embargo", item["embargo"], until):
+            items.set_embargo(self.database, item_id, until)
 
     def set_correction(self, item_id: str, name: str, value: Any) -> None:
         """Overrule a computed value with any JSON value; None withdraws the correction."""
@@ -111,6 +124,8 @@ class ChangeSet:
         rows.delete(self.database, table, old)
         if self.log(item_id, "rows", table, old, rows.insert(self.database, table, new)):
             self.tables.add(table)
+            if table == values.CLEARED:
+                self._inherit(item_id)
 
     def log(self, subject_id: str, kind: str, name: str, old: Any, new: Any) -> bool:
         """Record a change, and say whether it is one."""
@@ -118,6 +133,10 @@ class ChangeSet:
             log.add_changes(self.database, self.number, kind, [(subject_id, name, old, new)])
             self.count += 1
         return old != new
+
+    def _inherit(self, item_id: str) -> None:
+        with values.passing_down(self.database, [item_id]):
+            pass
 
     def _placing(self, item_id: str) -> Placing:
         if (found := items.placing(self.database, item_id)) is None:

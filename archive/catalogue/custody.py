@@ -2,13 +2,13 @@
 
 from pathlib import Path
 
-from archive.catalogue.access import ACCESS_LEVELS
 from archive.catalogue.changes import ChangeSet
-from archive.catalogue.items import SAME_LENGTH_S, add_item
-from archive.store import items, recordings
+from archive.catalogue.deciding import void_releases
+from archive.catalogue.items import add_item
+from archive.store import copies, items, recordings
 from archive.store.locations import Location, Locations, SeenFile
 from archive.text.folding import compose, fold_case
-from indexer.store.features import file_fact, kind_of, recordings_with_sound
+from indexer.store.features import kind_of, recordings_with_sound
 
 
 class Custody:
@@ -64,22 +64,12 @@ class Custody:
         self._log(location.recording_id, "sound changed", location.sha256, file.sha256)
 
     def accept_change(self, location: Location, file: SeenFile) -> None:
-        """A person has decided that the new sound is this recording from now on."""
+        """A person has decided that the new sound is this recording, though not to release it."""
         recordings.change_sound(self._database, location.recording_id, file.sha256)
+        copies.part(self._database, location.recording_id)
+        void_releases(self._changes, location.recording_id)
         self._set_status(location, file, "present")
         self._log(location.recording_id, "change accepted", None, file.sha256)
-
-    def withhold_shifted_songs(self, recording_id: str, new_duration_s: float) -> str | None:
-        """Restrict a split tape of a new length, whose songs may now hold each other's sound."""
-        tape_id = items.tape_id(self._database, recording_id)
-        old_s = file_fact(self._database, recording_id, "duration_s")
-        if not tape_id or abs(old_s - new_duration_s) < SAME_LENGTH_S:
-            return None
-        self._changes.set_access(tape_id, ACCESS_LEVELS[0])
-        return (
-            f"its length has changed, so the tape {tape_id} is restricted: check its songs' times"
-            " with `archive labels` before you lift that"
-        )
 
     def forget(self, location: Location, event: str) -> None:
         """A person has decided that this recording is no longer to be found at this place."""

@@ -1,8 +1,9 @@
-"""An item as simple Dublin Core. Private fields, such as notes, and local paths are left out."""
+"""An item as simple Dublin Core. It holds only what `disclosure` lets others be shown."""
 
 import re
 from xml.etree import ElementTree
 
+from archive.catalogue.disclosure import disclosed
 from archive.catalogue.items import Item
 
 OAI_DC = "http://www.openarchives.org/OAI/2.0/oai_dc/"
@@ -30,8 +31,9 @@ for _prefix, _namespace in (("oai_dc", OAI_DC), ("dc", DC)):
 def dublin_core(item: Item, *, address: str | None = None) -> list[tuple[str, str]]:
     """The elements and their values. `address` is the item's page, if it has one."""
     pairs = [("identifier", each) for each in (address, item.id) if each]
+    values = disclosed(item)
     for element, fields in _FIELDS.items():
-        pairs += [(element, value) for field in fields for value in item.metadata.get(field, ())]
+        pairs += [(element, value) for field in fields for value in values.get(field, ())]
     pairs.append(("type", "Dataset" if item.kind in ("midi", "pitch") else "Sound"))
     if item.end_s is not None:
         pairs.append(("format", f"PT{round(item.end_s - item.start_s)}S"))

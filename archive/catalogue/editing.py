@@ -4,12 +4,22 @@ import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from archive.catalogue.access import ACCESS_LEVELS, strictest
+from archive.catalogue.access import access_level
 from archive.catalogue.changes import ChangeSet
-from archive.catalogue.items import Item, items_overlapping, load_item
-from archive.store import items
-from archive.store.fields import ACCESS, COMPUTED_FIELDS, NOT_FIELDS, ensure_field, stored_field
+from archive.catalogue.deciding import decide_access, decide_embargo, follow_timeline
+from archive.catalogue.items import Item, items_overlapping, load_items
+from archive.catalogue.timeline import RESTRICTED
+from archive.store import items, rows, values
+from archive.store.fields import (
+    ACCESS,
+    COMPUTED_FIELDS,
+    EMBARGO,
+    NOT_FIELDS,
+    ensure_field,
+    stored_field,
+)
 from archive.store.views import rebuild_views
+from archive.text.days import iso_day
 from indexer.errors import FonesError, naming
 from indexer.features.extractor import ItemExtractor
 from indexer.features.pipeline import Pipeline
@@ -18,23 +28,54 @@ from indexer.sources.limits import MAX_CELL_CHARACTERS
 Edits = Mapping[str, str | Sequence[str] | None]
 
 
-def edit_item(changes: ChangeSet, item_id: str, edits: Edits, *, new_fields: bool) -> None:
-    database = changes.database
+def edit_item(
+    changes: ChangeSet, item_id: str, edits: Edits, *, new_fields: bool = False, lift: bool = False
+) -> None:
+    database, wanted, level = changes.database, {}, None
     for header, given in edits.items():
         cells = [given] if isinstance(given, str) else list(given or ())
         with naming(header):
             _check_text(header, *cells)
-        known = stored_field(database, header)
+        known, text = stored_field(database, header), "; ".join(cells).strip()
         if known == ACCESS:
-            changes.set_access(item_id, "; ".join(cells))
+            level = access_level(text)
+        elif known == EMBARGO:
+            with naming(header):
+                decide_embargo(changes, item_id, iso_day(text) if text else None)
         elif known in NOT_FIELDS or not header.strip():
             raise FonesError(f"{header!r} is not a field that can be edited")
         elif known or new_fields or header in COMPUTED_FIELDS:
             field = ensure_field(database, header)
-            changes.set_values(item_id, field.name, field.split("; ".join(cells)))
+            wanted[field.name] = field.split(text)
         else:  # A slip such as "acces" must not pass for an edit.
             raise FonesError(f"this archive has no field {header!r}; to add it, use --new-field")
+    if level:
+        decide_access(changes, {item_id: level}, lift=lift)
+    elif lift:
+        raise FonesError("say how far to lift it, as in --access public --lift")
+    enter_values(changes, {item_id: wanted})
     rebuild_views(database)
+
+
+def enter_values(changes: ChangeSet, wanted: Mapping[str, Mapping[str, tuple[str, ...]]]) -> None:
+    """What a person clears on a song does not come back from its tape."""
+    database = changes.database
+    for song in items.overviews(database, wanted, "id", "tape_id"):
+        if song["tape_id"] in (None, song_id := song["id"]):
+            continue
+        shown = values.entered(database, [song_id, song["tape_id"]], inherited=True)
+        cleared = rows.select(database, values.CLEARED, "item_id", song_id)
+        inherited = values.inherited_fields(database, [song_id])
+        new = [
+            {"item_id": song_id, "field": field}
+            for field, own in wanted[song_id].items()
+            if not own and field not in values.NOT_INHERITED
+            if (song_id, field) in inherited
+            or set(shown[song_id].get(field, ())) & set(shown[song["tape_id"]].get(field, ()))
+        ]
+        filled = [row for row in cleared if wanted[song_id].get(row["field"])]
+        changes.swap_rows(song_id, values.CLEARED, filled, new)
+    changes.set_many(wanted)
 
 
 def correct_item(
@@ -50,19 +91,19 @@ def correct_item(
 
 
 def remove_item(changes: ChangeSet, item: Item) -> None:
-    """Remove an item, and release no sound that it withheld."""
+    """What was decided on its seconds stays on them."""
     database = changes.database
     left = [each for each in items.on_recording(database, item.recording_id) if each != item.id]
     if item.is_container and left:
         raise FonesError(f"this tape has been split; first remove its songs: {' '.join(left)}")
     changes.remove_item(item.id)
-    for other_id in items_overlapping(database, item, item.start_s, item.end_s or math.inf):
-        other = load_item(database, other_id)
-        if not other.is_container:
-            changes.set_access(other_id, strictest(other.access, item.access))
-        elif left == [other_id]:  # An ordinary item again, with all that its songs kept back.
-            changes.set_container(other_id, False)
-            changes.set_access(other_id, ACCESS_LEVELS[0])
+    if left == [items.tape_id(database, item.recording_id)]:  # An ordinary item again.
+        changes.set_container(left[0], False)
+        changes.set_access(left[0], RESTRICTED)
+    else:
+        sharing = items_overlapping(database, item, item.start_s, item.end_s or math.inf)
+        others = load_items(database, sharing).values()
+        follow_timeline(changes, {x.id: x.access for x in others if not x.is_container})
 
 
 def _check_text(*texts: str) -> None:

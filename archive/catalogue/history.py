@@ -1,12 +1,16 @@
 """Reads entries of the history, and undoes them."""
 
-from dataclasses import asdict, dataclass
+import sqlite3
+from collections.abc import Collection
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from archive.catalogue.access import Timelines
 from archive.catalogue.changes import ChangeSet
 from archive.catalogue.finding import ItemFinder, find_item
-from archive.store import corrections, items, log, values
+from archive.catalogue.timeline import PUBLIC, is_stricter
+from archive.store import corrections, decisions, items, log, values
 from archive.store.items import Placing
 from archive.store.log import Change, Entry
 from indexer.errors import FonesError
@@ -17,7 +21,7 @@ from indexer.store.database import Database
 class UndoReport:
     entry: Entry
     restored: int
-    kept: tuple[Change, ...]  # Changed again since, and therefore left as they are.
+    kept: tuple[Change, ...]  # Left as they are: changed again since, or restrictions.
 
 
 def changes_of(database: Database, of: int | str | Path) -> list[Change]:
@@ -45,15 +49,45 @@ def entry_to_undo(database: Database, number: int | None) -> Entry:
 
 
 def undo(changes: ChangeSet, entry: Entry) -> UndoReport:
-    """What was changed again since is kept."""
-    undoing, made = _Undoing(changes), log.changes_in(changes.database, entry.number)
-    moved = [each.subject_id for each in made if _moves_sound(each)]
-    _refuse_later_access(changes.database, entry.number, moved)
+    """What was changed since is kept, and so are the restrictions of an entry that released."""
+    database = changes.database
+    original, is_redo = log.original_of(database, entry.number)
+    made = log.changes_in(database, entry.number)
+    _refuse_later_access(database, entry.number, [x.subject_id for x in made if _moves_sound(x)])
+    restricted, spared = (set(), set()) if is_redo else _restrictions_of(database, original)
+    undoing = _Undoing(changes, original, spared)
     for change in reversed(made):
         undoing.revert(change)
     undoing.flush()
+    spared |= restricted & {each.subject_id for each in undoing.kept if each.kind == "access"}
+    decisions.set_undone(database, original, undone=not is_redo, spared=spared)
     assert changes.number  # Logged even if nothing was left to restore.
     return UndoReport(entry, changes.count, tuple(undoing.kept))
+
+
+def _restrictions_of(database: Database, number: int) -> tuple[set[str], set[str]]:
+    """The items that an entry only restricted, and those of them that its undo must leave so."""
+    decided = decisions.items_decided_in(database, number)
+    made = [each for each in log.changes_in(database, number, decided) if each.kind == "access"]
+    widened = {each.subject_id for each in made if not _restricts(each)}
+    restricted = {each.subject_id for each in made} - widened
+    if not widened:
+        return restricted, set()
+    # To take back a restriction of what nobody has released widens nothing.
+    lowered = {each.subject_id for each in made if each.old != each.new}
+    placings = items.placings(database, restricted)
+    timelines = Timelines(database, {each.recording_id for each in placings.values()})
+    return restricted, {
+        item_id
+        for item_id, placing in placings.items()
+        if item_id in lowered or timelines.is_ever_released(str(placing.recording_id))
+    }
+
+
+def _restricts(change: Change) -> bool:
+    if change.name == "embargo":
+        return (change.new or "") > (change.old or "")
+    return change.new != PUBLIC and not is_stricter(change.old, change.new)
 
 
 def _moves_sound(change: Change) -> bool:
@@ -66,10 +100,10 @@ def _moves_sound(change: Change) -> bool:
 def _refuse_later_access(database: Database, number: int, item_ids: list[str]) -> None:
     """Access that was decided after an entry was meant for the spans as they are now."""
     later = [each for each in log.changes_to(database, item_ids) if each.number > number]
-    then = {each.subject_id: each.old for each in reversed(later) if each.kind == "access"}
-    for item_id, level in then.items():
-        if items.access(database, item_id) not in (level, None):
-            raise _changed_since(item_id)
+    then = {each.subject_id: each.old for each in reversed(later) if each.name == "access"}
+    for item in items.overviews(database, then, "id", "access"):
+        if item["access"] != then[item["id"]]:
+            raise _changed_since(item["id"])
 
 
 def _changed_since(item_id: str) -> FonesError:
@@ -79,7 +113,8 @@ def _changed_since(item_id: str) -> FonesError:
 
 
 class _Undoing:
-    def __init__(self, changes: ChangeSet) -> None:
+    def __init__(self, changes: ChangeSet, original: int, spared: Collection[str]) -> None:
+        self._original, self._spared = original, spared
         self._changes, self._database = changes, changes.database
         self._values: list[Change] = []  # Reverted together: an import may hold a million.
         self.kept: list[Change] = []
@@ -92,8 +127,10 @@ class _Undoing:
             self._revert_placing(change)
         elif change.kind == "rows":
             self._changes.swap_rows(change.subject_id, change.name, change.new, change.old)
-        elif change.kind in ("access", "correction"):
-            self._revert_single(change)
+        elif change.kind == "correction":
+            self._revert_correction(change)
+        elif change.kind == "access":
+            self._revert_access(change)
 
     def flush(self) -> None:
         item_ids = {each.subject_id for each in self._values}
@@ -102,7 +139,7 @@ class _Undoing:
             if (own := now.get(change.subject_id)) is None:
                 self.kept.append(change)
             elif self._stands(change, list(own.get(change.name, ()))):
-                own[change.name] = tuple(change.old)
+                own[change.name] = () if change.was_inherited else tuple(change.old)
         self._changes.set_many(now)
         self._values = []
 
@@ -111,27 +148,53 @@ class _Undoing:
             self.kept.append(change)
         return now == change.new
 
-    def _revert_single(self, change: Change) -> None:
+    def _revert_correction(self, change: Change) -> None:
         item_id = change.subject_id
-        if (access := items.access(self._database, item_id)) is None:
+        if not items.placing(self._database, item_id):
             self.kept.append(change)
-        elif change.kind == "correction":
-            if self._stands(change, corrections.of_item(self._database, item_id).get(change.name)):
-                self._changes.set_correction(item_id, change.name, change.old)
-        elif self._stands(change, access):
-            self._changes.set_access(item_id, change.old)
+        elif self._stands(change, corrections.of_item(self._database, item_id).get(change.name)):
+            self._changes.set_correction(item_id, change.name, change.old)
+
+    def _revert_access(self, change: Change) -> None:
+        item_id, changes = change.subject_id, self._changes
+        found = items.overviews(self._database, [item_id], "recording_id", change.name)
+        if not found or item_id in self._spared or self._was_restricted_since(change, found[0]):
+            self.kept.append(change)
+        elif not self._stands(change, found[0][change.name]):
+            return
+        elif change.name == "embargo":
+            changes.set_embargo(item_id, change.old)
+        elif change.old != change.new:
+            changes.set_access(item_id, change.old)
+        else:  # The access was only said again. That is logged, so that this undo can be undone.
+            log.add_changes(
+                self._database,
+                changes.number,
+                "access",
+                [(item_id, "access", change.new, change.old)],
+            )
+            changes.count += 1
+
+    def _was_restricted_since(self, change: Change, item: sqlite3.Row) -> bool:
+        made = decisions.under_item(self._database, item["recording_id"], change.subject_id)
+        later = [
+            x for x in made if x.kind in ("access", "tape") and (x.decided_in or 0) > self._original
+        ]
+        return change.name == "access" and any(
+            is_stricter(x.access, change.old) for x in later[-1:]
+        )
 
     def _revert_placing(self, change: Change) -> None:
         """Spans belong together, as those of a split tape do, so none is left half undone."""
         item_id = change.subject_id
-        placing = items.placing(self._database, item_id)
-        if (now := placing and asdict(placing)) == change.old:
+        old, new = (each and Placing(**each) for each in (change.old, change.new))
+        if (now := items.placing(self._database, item_id)) == old:
             return
         own = values.entered(self._database, [item_id])[item_id]
         described = own or corrections.of_item(self._database, item_id)
-        if now != change.new or (change.old is None and described):
+        if now != new or (old is None and described):
             raise _changed_since(item_id)
-        if change.old is None:
+        if old is None:
             self._changes.remove_item(item_id)
         else:
-            self._changes.place(item_id, Placing(**change.old))
+            self._changes.place(item_id, old)

@@ -1,13 +1,17 @@
 """Items: spans of recordings, with what is known of them."""
 
 import json
+import math
 import os
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from archive.store import items, values
+from archive.catalogue.access import Timelines
+from archive.catalogue.holds import Hold
+from archive.catalogue.timeline import PUBLIC, RESTRICTED, strictest
+from archive.store import copies, items, values
 from archive.store.items import Placing
 from archive.store.locations import Locations
 from indexer.errors import FonesError
@@ -30,11 +34,21 @@ class Item:
     end_s: float | None
     is_whole: bool  # It is all of its recording.
     is_container: bool
-    access: str
+    access: str  # As a person set it.
+    embargo: str | None  # The first day on which it may be published.
+    held_back: tuple[Hold, ...]
     damage: str | None
     technical: Mapping[str, Any]
     metadata: Mapping[str, tuple[str, ...]]
     computed_fields: tuple[str, ...]  # Those in `metadata` that no person entered.
+    inherited_fields: tuple[str, ...]  # Those that a song has from its tape.
+
+    @property
+    def published_as(self) -> str:
+        """The access that counts, with all that holds it back. A split tape is never published."""
+        if self.is_container:
+            return RESTRICTED
+        return strictest(self.access, *(each.access for each in self.held_back))
 
 
 def new_item_id(database: Database, placing: Placing) -> str:
@@ -51,13 +65,18 @@ def add_item(database: Database, recording_id: str) -> str:
 
 def load_items(database: Database, item_ids: Collection[str]) -> dict[str, Item]:
     """Those that exist, in the order given."""
-    entered, locations = values.entered(database, item_ids), Locations(database)
+    rows, locations = items.overviews(database, item_ids, "*"), Locations(database)
+    entered = values.entered(database, item_ids, inherited=True)
+    inherited = values.inherited_fields(database, [row["id"] for row in rows if row["tape_id"]])
+    timelines = Timelines(database, {row["recording_id"] for row in rows})
     plain = ("id", "title", "recording_id", "kind", "status", "sha256", "start_s", "end_s")
     loaded = {}
-    for row in items.overviews(database, item_ids, "*"):
+    for row in rows:
         shown = {name: (row[name],) for name in FROM_FILES if row[name]}
         loaded[row["id"]] = Item(
-            **{name: row[name] for name in (*plain, "access", "damage")},
+            **{name: row[name] for name in (*plain, "access", "embargo", "damage")},
+            held_back=timelines.holds(row),
+            inherited_fields=tuple(x for x in entered[row["id"]] if (row["id"], x) in inherited),
             source=row["path"] and locations.folder(row["root_id"]) / row["path"],
             is_whole=bool(row["is_whole"]),
             is_container=bool(row["is_container"]),
@@ -78,3 +97,19 @@ def items_overlapping(database: Database, item: Item, start_s: float, end_s: flo
     """The items that share any of this stretch of an item's recording."""
     others = items.on_recording(database, item.recording_id)
     return [each for each, placing in others.items() if placing.overlaps(start_s, end_s)]
+
+
+def public_elsewhere(database: Database, item: Item) -> list[Item]:
+    """The items that publish this one's sound although it does not, since nobody restricted it."""
+    if not item.recording_id or item.is_container or item.published_as == PUBLIC:
+        return []
+    known = copies.known_copies(database, [item.recording_id])
+    sharing = items_overlapping(database, item, item.start_s, item.end_s or math.inf)
+    for recording_id, offset_s, last_decision in copies.reachable(known, item.recording_id):
+        span_s = 0.0, math.inf
+        if offset_s is not None:
+            span_s = item.start_s + offset_s, (item.end_s or math.inf) + offset_s
+        others = items.on_recording(database, recording_id) if last_decision == math.inf else {}
+        sharing += [each for each, placing in others.items() if placing.overlaps(*span_s)]
+    loaded = load_items(database, sharing).values()
+    return [each for each in loaded if each.published_as == PUBLIC]

@@ -4,17 +4,15 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 
-from archive.catalogue.access import ACCESS_LEVELS, strictest
 from archive.catalogue.changes import ChangeSet
-from archive.catalogue.finding import ItemFinder
+from archive.catalogue.deciding import bring_decisions, decide_embargo
 from archive.catalogue.items import SAME_LENGTH_S, Item, load_item
-from archive.store import copies, corrections, items, log, merged, rows, values
+from archive.catalogue.timeline import strictest
+from archive.store import copies, corrections, items, merged, rows, values
 from archive.store.fields import AWAITED_FILE, ensure_field, field_for
 from archive.store.views import rebuild_views
 from indexer.errors import FonesError
 from indexer.store.database import Database
-
-_ATTACHING = "files for waiting records"
 
 
 @dataclass(frozen=True)
@@ -41,8 +39,13 @@ def find_copies(database: Database) -> list[Copy]:
     return found
 
 
-def merge_items(changes: ChangeSet, keep: Item, copy: Item, *, anyway: bool = False) -> None:
-    """`keep` takes all that is known of `copy`, whose id and files then lead to it."""
+def merge_items(
+    changes: ChangeSet, keep: Item, copy: Item, *, anyway: bool = False, release: str | None = None
+) -> None:
+    """`keep` takes all that is known of `copy`, whose id and files then lead to it.
+
+    It takes the stricter access, unless a record brings its `release` to its file.
+    """
     database = changes.database
     if keep.id == copy.id:
         raise FonesError(f"both name the item {keep.id}")
@@ -52,7 +55,12 @@ def merge_items(changes: ChangeSet, keep: Item, copy: Item, *, anyway: bool = Fa
         placing = items.placing(database, copy.id)
         assert placing
         changes.place(keep.id, placing)
-    changes.set_access(keep.id, strictest(keep.access, copy.access))
+        bring_decisions(changes, keep.id, keep.id, release=release)
+    if not copy.recording_id:
+        bring_decisions(changes, copy.id, keep.id)
+    if not release:
+        changes.set_access(keep.id, strictest(keep.access, copy.access))
+    decide_embargo(changes, keep.id, max(keep.embargo or "", copy.embargo or "") or None)
     _merge_values(changes, keep, copy)
     if keep.end_s is None or abs(keep.end_s - (copy.end_s or 0)) < SAME_LENGTH_S:
         for name, value in (
@@ -64,30 +72,6 @@ def merge_items(changes: ChangeSet, keep: Item, copy: Item, *, anyway: bool = Fa
     changes.swap_rows(keep.id, merged.TABLE, [], [asdict(merged.Merged(copy.id, keep.id, held))])
     changes.remove_item(copy.id)
     rebuild_views(database)
-
-
-def attach_awaited_files(database: Database) -> int:
-    """Give each waiting record the file that it names, unless that is in doubt or was undone."""
-    finder = ItemFinder(database)
-    undone = log.numbers_described(database, _ATTACHING, undone=True)
-    parted = {each.subject_id for number in undone for each in log.changes_in(database, number)}
-    awaited = dict(values.of_field(database, AWAITED_FILE.name, computed=False))
-    waiting = defaultdict(list)
-    for record_id, placing in items.placings(database, awaited).items():
-        found = [] if placing.recording_id else finder.by_file(awaited[record_id])
-        if len(found) == 1 and not {record_id, *found} <= parted:
-            waiting[found[0]].append(record_id)
-    attached = 0
-    with database.transaction():
-        changes = ChangeSet(database, _ATTACHING)
-        for item_id, (record_id, *rivals) in waiting.items():
-            record, sound = load_item(database, record_id), load_item(database, item_id)
-            described = values.entered(database, [item_id])[item_id]
-            if not (rivals or described) and sound.access == ACCESS_LEVELS[0]:
-                merge_items(changes, record, sound)
-                changes.set_access(record_id, record.access)  # The file's was only the default.
-                attached += 1
-    return attached
 
 
 def _check_copy(database: Database, keep: Item, copy: Item, *, anyway: bool) -> None:
@@ -114,10 +98,10 @@ def _move_rows(changes: ChangeSet, keep: Item, copy: Item) -> None:
 
 
 def _merge_values(changes: ChangeSet, keep: Item, copy: Item) -> None:
-    entered = values.entered(changes.database, [keep.id, copy.id])
-    kept = entered[keep.id]
+    entered = values.entered(changes.database, [keep.id, copy.id], inherited=True)
+    kept: dict[str, tuple[str, ...]] = {}
     for name, own in _without_loss(entered[keep.id], entered[copy.id]):
-        both = tuple(dict.fromkeys((*kept.get(name, ()), *own)))
+        both = tuple(dict.fromkeys((*kept.get(name, entered[keep.id].get(name, ())), *own)))
         field = ensure_field(changes.database, name)
         kept[name] = field.split("\n".join(both))
     if keep.recording_id or copy.recording_id:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 from archive.commands.output import complain, say, say_table
 
 if TYPE_CHECKING:
+    from archive.catalogue.items import Item
     from archive.catalogue.sheets.importing import ImportReport
     from archive.store.log import Change
 
@@ -24,6 +25,12 @@ def print_changes(changes: Iterable["Change"], *, numbered: bool = False) -> Non
         )
         for each in changes
     )
+
+
+def print_holds(items: Iterable["Item"]) -> None:
+    for item in items:
+        for each in item.held_back:
+            complain(f"{item.id} ({item.title}) is held back. {each.reason}")
 
 
 def print_import_problems(report: "ImportReport") -> None:

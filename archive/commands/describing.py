@@ -41,8 +41,14 @@ def _rows(described: "Description") -> Iterator[tuple[str, object]]:
         yield "id", item.id
         for field, values in item.metadata.items():
             origin = " (from the file)" if field in item.computed_fields else ""
+            origin = " (from its tape)" if field in item.inherited_fields else origin
             yield field, "; ".join(values) + origin
         yield "access", item.access
+        for each in item.held_back:
+            yield "held back", each.reason
+        if others := ", ".join(described.public_elsewhere):
+            restrict = f"`archive edit {item.id} --access restricted`"
+            yield "public elsewhere", f"Its sound is published as {others}. {restrict} ends that."
     yield "file", described.source
     if item and item.status != "present":
         yield "file status", item.status

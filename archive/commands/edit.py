@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 import archive
-from archive.commands.changes import print_changes
+from archive.commands.changes import print_changes, print_holds
 from archive.commands.options import ArchiveOption, ItemArgument, JsonOption, pair
-from archive.commands.output import answer_each, complain, say
+from archive.commands.output import answer_each, say
 from indexer.errors import FonesError
 
 if TYPE_CHECKING:
@@ -23,6 +23,12 @@ def edit(
     access: Annotated[
         str | None, typer.Option(metavar="LEVEL", help="restricted, metadata or public.")
     ] = None,
+    embargo: Annotated[
+        str | None, typer.Option(metavar="DATE", help='Keep it back until this day; "" ends that.')
+    ] = None,
+    lift: Annotated[
+        bool, typer.Option("--lift", help="Overrule restrictions made under other items or copies.")
+    ] = False,
     new_field: Annotated[
         bool, typer.Option("--new-field", help="Allow a field that the archive does not have yet.")
     ] = False,
@@ -34,9 +40,8 @@ def edit(
     json: JsonOption = False,
 ) -> None:
     """Change an item's fields or access."""
-    from archive.catalogue.access import why_withheld
-
-    edits: dict[str, list[str]] = {} if access is None else {"access": [access]}
+    decided = {"access": access, "embargo": embargo}
+    edits = {name: [value] for name, value in decided.items() if value is not None}
     for field, value in map(pair, values or ()):
         edits.setdefault(field, []).append(value)
     corrections = {key: _value(text) for key, text in map(pair, correct or ())}
@@ -47,7 +52,7 @@ def edit(
         def apply(item: str) -> list["Change"]:
             with opened.database.transaction():
                 earlier = len(opened.changes(item))
-                opened.edit(item, edits, new_fields=new_field)
+                opened.edit(item, edits, new_fields=new_field, lift=lift)
                 for key, value in corrections.items():
                     opened.correct(item, key, value)
                 return opened.changes(item)[earlier:]
@@ -56,8 +61,7 @@ def edit(
             return opened.show(item).as_json()
 
         answer_each([item], apply, as_json if json else None, _print)
-        if why := why_withheld(opened.database, opened.item(item).id):
-            complain(f"{item}: {why}")
+        print_holds([opened.item(item)])
 
 
 def _value(text: str) -> Any:

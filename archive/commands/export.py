@@ -42,6 +42,8 @@ def export(
         say(f"{target}: items written: {report.items:,}")
         if report.without_data:
             say(f"Items with nothing to write in this format: {report.without_data:,}")
+        if report.restricted:
+            say(f"Restricted items in it: {report.restricted:,}; it is not for others to see")
         if report.withheld:
             say(f"Restricted items left out: {report.withheld:,}; --restricted includes them")
 

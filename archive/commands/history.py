@@ -45,9 +45,10 @@ def history(
             (
                 each.number,
                 each.made_at,
+                each.made_by or "",
                 f"{each.changes:,}",
                 each.description + (f" (undone by {each.undone_by})" if each.undone_by else ""),
             )
             for each in entries
         ]
-        say_table([("entry", "when (UTC)", "changes", "what"), *rows], right={0, 2})
+        say_table([("entry", "when (UTC)", "who", "changes", "what"), *rows], right={0, 3})

@@ -7,7 +7,12 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 import archive
-from archive.commands.changes import import_json, print_import_problems, print_import_summary
+from archive.commands.changes import (
+    import_json,
+    print_holds,
+    print_import_problems,
+    print_import_summary,
+)
 from archive.commands.options import ArchiveOption, EncodingOption, JsonOption
 from archive.commands.output import complain, complain_of_each, say, say_json
 from archive.commands.progress import progress_bar
@@ -77,10 +82,9 @@ def print_notices(report: "IngestReport") -> None:
     for file in report.files:
         if notice := _NOTICES.get(file.outcome):
             complain(f"{file.path}: {notice.format(file.detail)}")
-        if file.outcome == "accepted" and file.detail:
-            complain(f"{file.path}: {file.detail}")
         if file.damage:
             complain(f"{file.path}: damaged, and ingested as far as it decodes ({file.damage})")
+    print_holds(report.held_back)
     if report.metadata:
         print_import_problems(report.metadata)
 

@@ -4,6 +4,7 @@ from typing import Annotated, Literal
 import typer
 
 import archive
+from archive.commands.changes import print_holds
 from archive.commands.options import ArchiveOption, ItemArgument, JsonOption
 from archive.commands.output import answer_each, say
 
@@ -54,3 +55,5 @@ def _import(
                 f"{kind} corrected; `archive undo` takes it back" if count else "nothing changed"
             ),
         )
+        if kind == "items":
+            print_holds(opened.item(str(song.id)) for song in opened.split(item).songs)

@@ -40,7 +40,9 @@ def merge(
             list(masters),
             lambda copy: (copy, opened.merge(masters[copy], copy, anyway=anyway)),
             (lambda done: {"source": done[0], "merged_into": done[1].id}) if json else None,
-            lambda done: say(f"{done[0]}: merged into {done[1].id}, which is {done[1].access}"),
+            lambda done: say(
+                f"{done[0]}: merged into {done[1].id}, which is {done[1].published_as}"
+            ),
         )
 
 

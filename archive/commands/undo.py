@@ -26,5 +26,6 @@ def undo(
     undone = report.entry
     say(f"Undid entry {undone.number}, {undone.description}. Changes: {report.restored:,}")
     if report.kept:
-        say("These were changed again since, and keep their newer values:")
+        say("These stay as they are, since they were changed again, or are restrictions that only")
+        say("`archive edit ITEM --access LEVEL` lifts:")
         print_changes(report.kept)

@@ -5,8 +5,9 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from archive.catalogue.finding import ItemFinder
-from archive.catalogue.items import load_item
+from archive.catalogue.items import Item, load_items
 from archive.catalogue.outputs import writing_file
+from archive.catalogue.timeline import METADATA, PUBLIC, RESTRICTED
 from archive.description import describe_item
 from archive.exports.files import FILE_WRITERS, file_stem
 from archive.exports.records import RECORD_WRITERS
@@ -22,6 +23,7 @@ class ExportReport:
     items: int  # That were written.
     without_data: int = 0  # Such as an item with no melody, in a format that holds one.
     withheld: int = 0  # Restricted items, from Dublin Core.
+    restricted: int = 0  # Of those that were written: the items that are not wholly public.
     errors: tuple[str, ...] = ()  # For each name that is no item's, or several items'.
 
 
@@ -38,10 +40,11 @@ def export(
     with workspace.database.snapshot():
         named, errors = _items_named(workspace.database, names)
         item_ids = [each for each in dict.fromkeys(named) if only is None or each in only]
+        chosen = list(load_items(workspace.database, item_ids).values())
         if form in FILE_WRITERS:
-            report = _export_files(workspace.database, form, target, item_ids)
+            report = _export_files(workspace.database, form, target, chosen)
         else:
-            report = _export_records(workspace, form, target, item_ids, restricted)
+            report = _export_records(workspace, form, target, chosen, restricted)
     return replace(report, errors=tuple(errors))
 
 
@@ -61,26 +64,33 @@ def _items_named(database: Database, names: Sequence[str | Path]) -> tuple[list[
 
 
 def _export_records(
-    workspace: Workspace, form: str, path: Path, item_ids: list[str], restricted: bool
+    workspace: Workspace, form: str, path: Path, chosen: list[Item], restricted: bool
 ) -> ExportReport:
-    database, allowed = workspace.database, item_ids
-    if form == "dublin-core" and not restricted:
-        allowed = [x for x in item_ids if items.published_access(database, x) != "restricted"]
-    described = (
-        describe_item(database, workspace.pipeline, load_item(database, x)) for x in allowed
-    )
+    database, is_for_others = workspace.database, form == "dublin-core"
+    allowed = [x for x in chosen if restricted or not is_for_others or x.published_as != RESTRICTED]
     with naming(path), writing_file(database, path) as draft:
-        RECORD_WRITERS[form](draft, described)
-    return ExportReport((path,), len(allowed), withheld=len(item_ids) - len(allowed))
+        RECORD_WRITERS[form](
+            draft, (describe_item(database, workspace.pipeline, x) for x in allowed)
+        )
+    closed = (RESTRICTED,) if is_for_others else (RESTRICTED, METADATA)
+    count = sum(each.published_as in closed for each in allowed)
+    return ExportReport(
+        (path,), len(allowed), withheld=len(chosen) - len(allowed), restricted=count
+    )
 
 
-def _export_files(database: Database, form: str, folder: Path, item_ids: list[str]) -> ExportReport:
-    written, described = [], set()
-    for item in (load_item(database, each) for each in item_ids):
+def _export_files(database: Database, form: str, folder: Path, chosen: list[Item]) -> ExportReport:
+    written, described = [], {}
+    for item in chosen:
         for ending, write in FILE_WRITERS[form](database, item):
             path = folder / (file_stem(item) + ending)
             with naming(path), writing_file(database, path) as draft:
                 write(draft)
             written.append(path)
-            described.add(item.id)
-    return ExportReport(tuple(written), len(described), len(item_ids) - len(described))
+            described[item.id] = item.published_as != PUBLIC
+    return ExportReport(
+        tuple(written),
+        len(described),
+        len(chosen) - len(described),
+        restricted=sum(described.values()),
+    )

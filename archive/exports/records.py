@@ -10,7 +10,17 @@ from archive.catalogue.dublin_core import dublin_core_element
 from archive.catalogue.sheets.exporting import write_delimited
 from archive.description import Description
 
-_LEADING = ("id", "title", "source", "kind", "access", "start_s", "end_s", "duration_s")
+_LEADING = (
+    "id",
+    "title",
+    "source",
+    "kind",
+    "access",
+    "published_as",
+    "start_s",
+    "end_s",
+    "duration_s",
+)
 _NAMING_KEYS = ("label", "name", "cents")  # What stands for a segment, an instrument or a peak.
 
 

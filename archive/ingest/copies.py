@@ -19,14 +19,18 @@ def note_copies(database: Database) -> int:
 
 
 def _note(database: Database, recording_id: str) -> bool:
+    if copies.is_compared(database, recording_id):  # By a publication, meanwhile.
+        return False
     track = _pitch(database, recording_id)
     keys = sound_keys(track)
     within_s = max(_LENGTH_S, _LENGTH_SHARE * track.duration_s)
     alike = copies.sharing_keys(database, keys, track.duration_s, within_s)
+    compared = {each: agreement(track, _pitch(database, each)) for each in alike}
     same = {
-        each for each in alike if agreement(track, _pitch(database, each)) >= SAME_SOUND_AGREEMENT
+        x: offset_s for x, (share, offset_s) in compared.items() if share >= SAME_SOUND_AGREEMENT
     }
-    same.update(copies.lossless_copies(database, recording_id))  # Even with no melody.
+    lossless = copies.lossless_copies(database, recording_id)  # Even with no melody.
+    same |= dict.fromkeys(lossless, 0.0)
     copies.add(database, recording_id, keys, same)
     return bool(same)
 

@@ -208,12 +208,8 @@ class Intake:
             self._custody.forget(location, _REPLACED)
             self._store_new(file, result)
         else:
-            assert result.facts
-            recording_id, duration_s = location.recording_id, result.facts.duration_s
             self._custody.accept_change(location, file)
-            notice = self._custody.withhold_shifted_songs(recording_id, duration_s)
-            self._save(recording_id, file, result, Outcome.ACCEPTED)
-            self._results[file.path] = replace(self._results[file.path], detail=notice)
+            self._save(location.recording_id, file, result, Outcome.ACCEPTED)
 
     def _old_sound_survives(self, location: Location) -> bool:
         return self._custody.locations.readable_path(location.recording_id) is not None

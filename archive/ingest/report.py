@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
 
+from archive.catalogue.items import Item
 from archive.catalogue.sheets.importing import ImportReport
 
 
@@ -35,6 +36,7 @@ class IngestReport:
     awaiting_files: int = 0  # Recordings with stale features whose files are out of reach.
     attached: int = 0  # Waiting records that got their files.
     copies: int = 0  # Recordings found to hold the same sound as another.
+    held_back: tuple[Item, ...] = ()  # Items that got new sound, which awaits a release.
     metadata: ImportReport | None = None
 
     def having(self, outcome: Outcome) -> list[FileResult]:

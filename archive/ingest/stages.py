@@ -2,37 +2,42 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 
+from archive.catalogue.awaiting import attach_awaited_files
 from archive.catalogue.changes import ChangeSet
-from archive.catalogue.merging import attach_awaited_files
+from archive.catalogue.finding import ItemFinder
+from archive.catalogue.items import Item, load_items
 from archive.catalogue.sheets.importing import import_table
 from archive.catalogue.sheets.table import MetadataTable
 from archive.ingest.copies import note_copies
 from archive.ingest.intake import Intake
 from archive.ingest.refresh import refresh
-from archive.ingest.report import IngestReport
+from archive.ingest.report import FileResult, IngestReport, Outcome
 from archive.ingest.runner import Runner
 from archive.ingest.scan import locate, scan
 from archive.progress import Progress
+from archive.store import log
 from archive.store.views import rebuild_views
 from archive.studies.classifiers import suggest_for_new_items
+from indexer.store.database import Database
 from query.vectors import update_vectors
 
 
 def ingest(
     runner: Runner, paths: Sequence[Path], table: MetadataTable | None, *, accept_changes: bool
 ) -> IngestReport:
+    began_after = log.latest_number(runner.database)  # Later edits overrule the table.
     runner.report_progress(Progress("Waiting for the archive"))
     with runner.database.long_job(), runner.indexes.keeping():
         rebuild_views(runner.database)
         located = list(map(locate, paths))
         files = Intake(runner, located, accept_changes=accept_changes).run(scan(located))
-        with runner.database.transaction():
-            attached = attach_awaited_files(runner.database)
+        attached = attach_awaited_files(runner.database)
         with runner.database.transaction():
             changes = ChangeSet(runner.database, f"import of {table and table.path.name}")
-            imported = import_table(changes, table) if table else None
+            imported = import_table(changes, table, since=began_after) if table else None
         refreshed = refresh(runner)
         update_vectors(runner.database)  # So that the next search need not wait.
         suggest_for_new_items(runner.database)
@@ -44,6 +49,17 @@ def ingest(
         refreshed,
         files=(*files, *refreshed.files),
         metadata=imported,
-        attached=attached,
+        attached=len(attached),
+        held_back=_held_back(runner.database, files, attached),
         copies=copies,
     )
+
+
+def _held_back(
+    database: Database, files: Sequence[FileResult], attached: list[str]
+) -> tuple[Item, ...]:
+    """Of the items that have just got their sound, or other sound."""
+    finder = ItemFinder(database)
+    accepted = (finder.by_file(str(x.path)) for x in files if x.outcome == Outcome.ACCEPTED)
+    loaded = load_items(database, [*attached, *chain.from_iterable(accepted)])
+    return tuple(each for each in loaded.values() if each.held_back)

@@ -1,40 +1,33 @@
 """A publication from start to end. The earlier one stands until the new one is whole."""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
-from contextlib import ExitStack, closing, suppress
-from dataclasses import dataclass
+from contextlib import AbstractContextManager, closing, nullcontext, suppress
+from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
 
+from archive.catalogue.disclosure import added_fields
+from archive.catalogue.items import Item
+from archive.ingest.copies import note_copies
 from archive.ingest.runner import Runner
-from archive.listening.copies import SoundChangedError
+from archive.listening import copies
 from archive.progress import Progress
 from archive.publishing import records, selection, sounds
-from archive.publishing.folder import claimed, install
+from archive.publishing.folder import claimed, install, listed_hashes
+from archive.publishing.report import PublishReport, report_on
 from archive.publishing.selection import Chosen
-from archive.store import clusters, families, items, log
+from archive.store import clusters, families
 from archive.store.integrity import refuse_if_damaged
-from archive.store.publication import Publication, publication_of
-from archive.store.schema import open_database
+from archive.store.locations import Locations
+from archive.store.publication import SOUND_FOLDER, Publication, publication_of
 from archive.studies.clusters import make_clusters
 from archive.studies.families import find_families
-from archive.workspace import Workspace
+from archive.workspace import Workspace, connect
 from indexer.errors import FonesError
 from indexer.store.database import DATABASE_NAME, Database
 from query.vectors import update_vectors
 
 Tell = Callable[[Progress], None]
-
-
-@dataclass(frozen=True)
-class PublishReport:
-    folder: Path
-    with_sound: int
-    described_only: int
-    left_out: int  # Restricted, by their own access or that of an overlapping item.
-    withdrawn: int  # Of the earlier publication.
-    untitled: int
-    problems: Mapping[str, str]  # By item: why it was withheld, or published without its sound.
 
 
 def publish(
@@ -46,46 +39,69 @@ def publish(
     tell: Tell,
 ) -> PublishReport:
     source, folder = workspace.database, folder.expanduser().resolve()
-    refuse_if_damaged(source)
-    if publication_of(source):
-        raise FonesError(f"{source.folder}: this is a published archive; publish the working one")
-    allowed = selection.allowed_fields(source, fields)
+    added = _prepare(source, fields)
     with claimed(folder) as draft:
-        with ExitStack() as stack:
-            stack.enter_context(source.snapshot())
-            earlier = None
-            if (folder / DATABASE_NAME).exists():
-                earlier = stack.enter_context(closing(open_database(folder)))
-            before = earlier and publication_of(earlier)
-            public = stack.enter_context(closing(Workspace(draft, workspace.pipeline, create=True)))
-            latest_change = log.latest_number(source)
+        with source.snapshot(), _earlier(folder) as earlier:
+            cleared, held = selection.choose(source, added)
             chosen, paths, problems = _gather(
-                source, selection.choose(source, allowed), folder, tell
+                source, cleared, lambda item: sounds.write_sound(source, item, folder), tell
             )
-            _fill(public, source, earlier, chosen, paths, tell)
+            before = earlier and publication_of(earlier)
             publication = Publication(
                 name or (before.name if before else None),
                 contact or (before.contact if before else None),
                 datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ"),
             )
-            records.seal(public.database, earlier, publication, chosen, paths)
-            former = set(items.ids(earlier) if earlier else ())
-        if log.latest_number(source) != latest_change:
-            _check_unchanged(source, allowed, chosen)
+            with closing(Workspace(draft, workspace.pipeline, create=True)) as public:
+                _fill(public, source, earlier, chosen, paths, tell)
+                records.seal(public.database, earlier, publication, chosen, paths)
+            report = report_on(source, earlier, folder, chosen, held, paths, problems)
+        _check_unchanged(source, added, chosen)
         install(draft, folder, paths.values())
-    return PublishReport(
-        folder=folder,
-        with_sound=len(paths),
-        described_only=len(chosen) - len(paths),
-        left_out=len(items.ids(source, containers=False)) - len(chosen),
-        withdrawn=len(former.difference(each.item.id for each in chosen)),
-        untitled=sum("title" not in each.values for each in chosen),
-        problems=problems,
-    )
+    return report
+
+
+def preview(source: Database, folder: Path, fields: Collection[str], tell: Tell) -> PublishReport:
+    """What `publish` would report. Nothing is written there."""
+    folder, added = folder.expanduser().resolve(), _prepare(source, fields)
+    listed_hashes(folder)  # Refuses a folder that is in other use.
+
+    def find_sound(item: Item) -> Path:
+        made = next((folder / SOUND_FOLDER).glob(f"{copies.copy_name(source, item)}.*"), None)
+        if made or item.kind != "audio":
+            return made or folder
+        readable = Locations(source).readable_path(str(item.recording_id))
+        return readable or copies.checked_source(source, item)
+
+    with source.snapshot(), _earlier(folder) as earlier:
+        cleared, held = selection.choose(source, added)
+        chosen, paths, problems = _gather(source, cleared, find_sound, tell)
+        return replace(
+            report_on(source, earlier, folder, chosen, held, paths, problems), dry_run=True
+        )
+
+
+def _prepare(source: Database, fields: Collection[str]) -> list[str]:
+    """Gives the fields that are added to the usual ones."""
+    refuse_if_damaged(source)
+    if publication_of(source):
+        raise FonesError(f"{source.folder}: this is a published archive; publish the working one")
+    _find_copies(source)
+    return added_fields(source, fields)
+
+
+def _find_copies(source: Database) -> None:
+    """An ingest that was cut off, or is still at work, may have left a restricted copy unknown."""
+    if source.writable:
+        note_copies(source)
+
+
+def _earlier(folder: Path) -> AbstractContextManager[Database | None]:
+    return closing(connect(folder)) if (folder / DATABASE_NAME).exists() else nullcontext()
 
 
 def _gather(
-    source: Database, cleared: Sequence[Chosen], folder: Path, tell: Tell
+    source: Database, cleared: Sequence[Chosen], sound_of: Callable[[Item], Path], tell: Tell
 ) -> tuple[list[Chosen], dict[str, Path], dict[str, str]]:
     """The items that go out, the files of those with sound, and what went wrong."""
     chosen, paths, problems = [], {}, {}
@@ -93,9 +109,9 @@ def _gather(
         tell(Progress("Copying sound", done, len(cleared), done / len(cleared)))
         try:
             sounds.refuse_if_changed(source, each.item)
-            if each.access == "public" and each.item.recording_id:
-                paths[each.item.id] = sounds.write_sound(source, each.item, folder)
-        except SoundChangedError as error:
+            if each.has_sound:
+                paths[each.item.id] = sound_of(each.item)
+        except copies.SoundChangedError as error:
             problems[each.item.id] = f"withheld: {error}"
             continue
         except FonesError as error:
@@ -127,9 +143,12 @@ def _fill(
         find_families(public, tell)
 
 
-def _check_unchanged(source: Database, allowed: Collection[str], chosen: Sequence[Chosen]) -> None:
+def _check_unchanged(source: Database, added: Collection[str], chosen: Sequence[Chosen]) -> None:
     """A large publication takes hours, in which someone may withdraw or correct an item."""
-    now = {each.item.id: _outline(each) for each in selection.choose(source, allowed)}
+    _find_copies(source)
+    with source.snapshot():
+        cleared, _ = selection.choose(source, added)
+    now = {each.item.id: _outline(each) for each in cleared}
     if changed := [each.item.id for each in chosen if now.get(each.item.id) != _outline(each)]:
         raise FonesError(
             f"{changed[0]} was changed meanwhile, so nothing was published; run the command again"
@@ -137,4 +156,4 @@ def _check_unchanged(source: Database, allowed: Collection[str], chosen: Sequenc
 
 
 def _outline(chosen: Chosen) -> tuple[object, ...]:
-    return chosen.access, chosen.values, chosen.item.start_s, chosen.item.end_s
+    return chosen.item.published_as, chosen.values, chosen.item.start_s, chosen.item.end_s

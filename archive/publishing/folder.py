@@ -10,7 +10,7 @@ from archive.listening.copies import present_sha256
 from archive.store.integrity import refuse_if_damaged
 from archive.store.locations import Locations
 from archive.store.publication import SOUND_FOLDER, publication_of
-from archive.store.schema import open_database
+from archive.workspace import connect
 from indexer.errors import FonesError
 from indexer.store.database import DATABASE_NAME
 from indexer.store.indexes import DERIVED_FOLDERS
@@ -23,7 +23,7 @@ _MADE = Path(DRAFT_FOLDER, "made")  # The name of each new sound, in a file name
 @contextmanager
 def claimed(folder: Path) -> Iterator[Path]:
     """Be the only one to publish here. Gives an empty folder in which to build."""
-    listed = _listed_hashes(folder)
+    listed = listed_hashes(folder)
     draft = folder / DRAFT_FOLDER
     draft.mkdir(parents=True, exist_ok=True)  # It also marks a first publication that was cut off.
     try:
@@ -69,10 +69,10 @@ def _discard_damaged_sounds(folder: Path, listed: Mapping[str, str]) -> None:
             path.unlink()
 
 
-def _listed_hashes(folder: Path) -> dict[str, str]:
+def listed_hashes(folder: Path) -> dict[str, str]:
     """Those of the earlier publication's sounds, by name. A folder in other use is refused."""
     if (folder / DATABASE_NAME).exists():
-        with closing(open_database(folder)) as database:
+        with closing(connect(folder)) as database:
             if not publication_of(database):
                 raise FonesError(
                     f"{folder}: this is a working archive, or a published one that was changed "

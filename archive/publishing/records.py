@@ -6,12 +6,14 @@ from collections.abc import Collection, Mapping, Sequence
 from itertools import product
 from pathlib import Path
 
+from archive.catalogue.timeline import METADATA, PUBLIC
 from archive.listening.copies import present_sha256
 from archive.publishing.selection import Chosen, published_corrections, shipped_labels
 from archive.publishing.sounds import recording_id_of
 from archive.store import (
     computed,
     corrections,
+    decisions,
     families,
     items,
     merged,
@@ -20,6 +22,7 @@ from archive.store import (
     rows,
     values,
 )
+from archive.store.decisions import Decision
 from archive.store.fields import ensure_field
 from archive.store.locations import Locations, SeenFile
 from archive.store.publication import Publication, Record
@@ -90,11 +93,15 @@ def seal(
 def _write_item(source: Database, target: Database, chosen: Chosen, *, with_sound: bool) -> None:
     item = chosen.item
     items.place(target, item.id, items.Placing(recording_id_of(item) if with_sound else None))
-    items.set_access(target, item.id, "public" if with_sound else "metadata")
+    items.set_access(target, {item.id: PUBLIC if with_sound else METADATA})
+    if with_sound:
+        decisions.add(
+            target, [Decision("release", recording_id_of(item), 0, None, item.id, PUBLIC)]
+        )
     values.add(target, [(item.id, field, own) for field, own in chosen.values.items()])
     for name, value in published_corrections(source, item, with_sound=with_sound).items():
         corrections.replace(target, item.id, name, value)
     former = rows.select(source, merged.TABLE, "item_id", item.id)
     rows.insert(target, merged.TABLE, [row | {"recording_id": None} for row in former])
     if not with_sound:
-        computed.add(target, shipped_labels(source, item.id))
+        computed.add(target, shipped_labels(source, item))

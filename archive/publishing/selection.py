@@ -1,24 +1,17 @@
-"""The allow-list. Whatever is not named here stays out of a published archive."""
+"""What goes into a published archive. Whatever is not chosen here stays out of it."""
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
+from archive.catalogue.disclosure import disclosed
 from archive.catalogue.items import Item, load_items
+from archive.catalogue.timeline import PUBLIC, RESTRICTED
 from archive.splitting.tape import TIMED_CORRECTIONS, as_stretches
 from archive.store import computed, corrections, items
-from archive.store.fields import AWAITED_FILE, COMPUTED_FIELDS, NOT_FIELDS, stored_field
-from indexer.errors import FonesError
 from indexer.segments.stretches import within
 from indexer.store.database import Database
 
-PUBLISHED_FIELDS = (
-    *("title", "other_titles", "performer", "tradition", "genre", "foni", "makam", "instrument"),
-    *("texture", "place", "place_greek", "place_turkish", "date", "collector", "language"),
-    *("collection", "carrier", "side", "shelf_mark", "rights"),
-)
-ONLY_WITH_SOUND = ("lyrics",)  # The words are the song, not its description.
-NEVER_PUBLISHED = ("notes", AWAITED_FILE.name, *COMPUTED_FIELDS, *(f.name for f in NOT_FIELDS))
 # What the shipped models say. The archive's own models have learned from restricted items too.
 LABELLED_FIELDS = ("makam", "texture", "instrument")
 _CORRECTED_LABELS = ("makam", "texture")
@@ -27,32 +20,18 @@ _CORRECTED_LABELS = ("makam", "texture")
 @dataclass(frozen=True)
 class Chosen:
     item: Item  # As the working archive has it: never write it out whole.
-    access: str  # "public" or "metadata", with overlapping spans taken into account.
     values: Mapping[str, Sequence[str]]
 
-
-def allowed_fields(database: Database, added: Collection[str]) -> tuple[str, ...]:
-    names = []
-    for header in added:
-        if (field := stored_field(database, header)) is None:
-            raise FonesError(f"this archive has no field {header!r}")
-        if field.name in NEVER_PUBLISHED:
-            raise FonesError(f"{field.name} is never published")
-        names.append(field.name)
-    return (*PUBLISHED_FIELDS, *names)
+    @property
+    def has_sound(self) -> bool:
+        return self.item.published_as == PUBLIC and bool(self.item.recording_id)
 
 
-def choose(database: Database, fields: Collection[str]) -> list[Chosen]:
-    """Only what a person entered: a file's name and tags were never read with a public in mind."""
-    chosen = []
-    levels = {x: items.published_access(database, x) for x in items.ids(database, containers=False)}
-    for item in load_items(database, [x for x in levels if levels[x] != "restricted"]).values():
-        access = levels[item.id]
-        allowed = {*fields, *(ONLY_WITH_SOUND if access == "public" else ())}
-        allowed.difference_update(item.computed_fields)
-        values = {name: own for name, own in item.metadata.items() if name in allowed}
-        chosen.append(Chosen(item, access, values))
-    return chosen
+def choose(database: Database, added_fields: Collection[str]) -> tuple[list[Chosen], list[Item]]:
+    """The items that may be published, and those that something holds back, wholly or in part."""
+    loaded = load_items(database, items.ids(database, containers=False)).values()
+    chosen = [Chosen(x, disclosed(x, added_fields)) for x in loaded if x.published_as != RESTRICTED]
+    return chosen, [each for each in loaded if each.held_back]
 
 
 def published_corrections(database: Database, item: Item, *, with_sound: bool) -> dict[str, Any]:
@@ -69,7 +48,7 @@ def published_corrections(database: Database, item: Item, *, with_sound: bool) -
     return kept
 
 
-def shipped_labels(database: Database, item_id: str) -> list[computed.Computed]:
-    """For an item that is published without its sound."""
-    labels = computed.select(database, item_id=item_id)
+def shipped_labels(database: Database, item: Item) -> list[computed.Computed]:
+    """For an item that is published without its sound, and on none but the sound that was meant."""
+    labels = [] if item.held_back else computed.select(database, item_id=item.id)
     return [x for x in labels if x.origin != computed.TRAINED and x.field in LABELLED_FIELDS]

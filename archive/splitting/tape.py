@@ -1,25 +1,21 @@
 """A tape and its songs, and the logged changes that divide the one into the others."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
+from itertools import count
 from typing import Any
 
-from archive.catalogue.access import ACCESS_LEVELS, strictest
 from archive.catalogue.changes import ChangeSet
+from archive.catalogue.deciding import follow_timeline
 from archive.catalogue.editing import edit_item
 from archive.catalogue.items import Item, load_items
-from archive.store import corrections, items
-from archive.store.values import entered
+from archive.catalogue.timeline import PUBLIC
+from archive.store import corrections, decisions, items, rows
+from archive.store.values import CLEARED, entered
 from indexer.errors import FonesError
 from indexer.segments.stretches import Stretch, within
 from indexer.store.database import Database
 
-# What is said of a whole tape in these fields need not be true of any one song on it.
-NOT_INHERITED = (
-    *("title", "other_titles", "lyrics", "notes", "genre", "foni", "makam"),
-    *("instrument", "texture", "cluster", "family"),
-)
 TIMED_CORRECTIONS = ("segments", "motifs")
 MAX_SONGS = 2000  # A day of songs of 45 s.
 SAME_TIME_S = 0.001  # Label tracks are read to the millisecond.
@@ -74,36 +70,33 @@ def set_songs(changes: ChangeSet, tape: Item, songs: Sequence[Song]) -> None:
             )
         changes.remove_item(item_id)
     changes.set_container(tape.id)
-    for number, song in enumerate(songs, 1):
-        old = before.get(song.id or "")
-        item_id = old.id if old else _add(changes, tape, song)
-        title = song.title or (old.title if old else f"{tape.title} #{number}")
-        if not old or title != old.title:
-            edit_item(changes, item_id, {"title": title}, new_fields=False)
-        if old and _same_span(song, as_song(old)):
-            continue
-        changes.set_span(item_id, song.start_s, song.end_s)
-        # Sound that was withheld stays withheld, whichever song it now belongs to.
-        sharing = [item for item in before.values() if song.overlap_s(as_song(item)) > 0]
-        levels = [item.access for item in (tape, old, *sharing) if item]
-        changes.set_access(item_id, strictest(*levels))
+    taken = {
+        each.number for each in items.on_recording(changes.database, tape.recording_id).values()
+    }
+    at_most = {}
+    for place, song in enumerate(songs, 1):
+        if old := before.get(song.id or ""):
+            item_id = old.id
+            if not _same_span(song, as_song(old)):
+                changes.set_span(item_id, song.start_s, song.end_s)
+                at_most[item_id] = old.access
+        else:
+            taken.add(number := next(each for each in count(place) if each not in taken))
+            at_most[item_id := _add(changes, tape, song, number)] = tape.access
+        if song.title and not (old and song.title == old.title):
+            edit_item(changes, item_id, {"title": song.title})
+    follow_timeline(changes, at_most)
 
 
 def _same_span(one: Song, other: Song) -> bool:
     return max(abs(one.start_s - other.start_s), abs(one.end_s - other.end_s)) < SAME_TIME_S
 
 
-def _add(changes: ChangeSet, tape: Item, song: Song) -> str:
-    item_id = changes.add_item(tape.recording_id, song.start_s, song.end_s)
-    changes.set_many({item_id: _inherited_values(changes.database, tape)})
+def _add(changes: ChangeSet, tape: Item, song: Song, number: int) -> str:
+    item_id = changes.add_item(tape.recording_id, song.start_s, song.end_s, number)
     for name, value in _inherited_corrections(changes.database, tape, song).items():
         changes.set_correction(item_id, name, value)
     return item_id
-
-
-def _inherited_values(database: Database, tape: Item) -> dict[str, tuple[str, ...]]:
-    own = entered(database, [tape.id])[tape.id]
-    return {field: values for field, values in own.items() if field not in NOT_INHERITED}
 
 
 def as_stretches(shown: Any) -> list[Stretch]:
@@ -121,12 +114,12 @@ def _inherited_corrections(database: Database, tape: Item, song: Song) -> dict[s
 
 def _has_its_own(database: Database, tape: Item, item: Item) -> bool:
     """Whether anything would be lost with a song, beyond what it was given by the split."""
-    values = dict(entered(database, [item.id])[item.id])
-    titles = values.pop("title", ())
-    return (
-        not all(re.search(r" #\d+$", title) for title in titles)
-        or not values.items() <= _inherited_values(database, tape).items()
-        or ACCESS_LEVELS.index(item.access) < ACCESS_LEVELS.index(tape.access)
+    decided = decisions.under_item(database, item.recording_id, item.id)
+    return bool(
+        entered(database, [item.id])[item.id]
+        or rows.select(database, CLEARED, "item_id", item.id)
+        or item.embargo
+        or (item.access != PUBLIC and any(each.kind == "access" for each in decided))
         or corrections.of_item(database, item.id)
         != _inherited_corrections(database, tape, as_song(item))
     )

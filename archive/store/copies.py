@@ -1,20 +1,63 @@
 """`same_sound`, the pairs of recordings that are copies, and the `sound_keys` that find them."""
 
 import json
-from collections.abc import Collection, Sequence
+import math
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from typing import NamedTuple
 
 from indexer.store.database import IN_LIST, Database
 
 _MOST_COMPARED = 8
+_RECOGNISED = "recognised AND last_decision IS NULL"
+
+
+class Copy(NamedTuple):
+    recording_id: str
+    offset_s: float | None  # How much later the sound lies in it; None if that is not known.
+    last_decision: float  # They share the decisions up to this one; all, unless they have parted.
+
+
+def known_copies(database: Database, recording_ids: Collection[str]) -> dict[str, list[Copy]]:
+    """The copies of these recordings and of their copies, merged and former ones too."""
+    found: dict[str, list[Copy]] = defaultdict(list)
+    while recording_ids:
+        rows = database.tuples(
+            "SELECT recording_id, other_id, offset_s, last_decision FROM same_sound"
+            f" WHERE recording_id {IN_LIST} UNION ALL"
+            " SELECT other_id, recording_id, -offset_s, last_decision FROM same_sound"
+            f" WHERE other_id {IN_LIST}",
+            [json.dumps(list(recording_ids))] * 2,
+        )
+        for one, other, offset_s, last in rows:
+            found[one].append(Copy(other, offset_s, math.inf if last is None else last))
+        recording_ids = {other for _, other, _, _ in rows}.difference(found)
+    return dict(found)
+
+
+def reachable(known: Mapping[str, Sequence[Copy]], recording_id: str) -> Iterator[Copy]:
+    """A copy of a copy is a copy. Each is given by the way that shares the most decisions."""
+    seen, waiting = set(), [Copy(recording_id, 0.0, math.inf)]
+    while waiting:
+        waiting.sort(key=lambda each: (each.last_decision, each.offset_s is not None))
+        if (copy := waiting.pop()).recording_id not in seen:
+            seen.add(copy.recording_id)
+            if copy.recording_id != recording_id:
+                yield copy
+            for other, step_s, last in known.get(copy.recording_id, ()):
+                offset_s = (
+                    None if step_s is None or copy.offset_s is None else copy.offset_s + step_s
+                )
+                waiting.append(Copy(other, offset_s, min(last, copy.last_decision)))
 
 
 def pairs(database: Database) -> list[tuple[str, str]]:
     """The lesser id first."""
-    return database.tuples("SELECT recording_id, other_id FROM same_sound")
+    return database.tuples(f"SELECT recording_id, other_id FROM same_sound WHERE {_RECOGNISED}")
 
 
 def are_copies(database: Database, lesser_id: str, other_id: str) -> bool:
-    select = "SELECT 1 FROM same_sound WHERE recording_id = ? AND other_id = ?"
+    select = f"SELECT 1 FROM same_sound WHERE recording_id = ? AND other_id = ? AND {_RECOGNISED}"
     return bool(database.value(select, (lesser_id, other_id)))
 
 
@@ -24,6 +67,10 @@ def not_compared(database: Database) -> list[str]:
         "SELECT id FROM recordings WHERE kind = 'audio'"
         " AND NOT EXISTS (SELECT 1 FROM sound_keys WHERE recording_id = recordings.id) ORDER BY id"
     )
+
+
+def is_compared(database: Database, recording_id: str) -> bool:
+    return bool(database.value("SELECT 1 FROM sound_keys WHERE recording_id = ?", (recording_id,)))
 
 
 def sharing_keys(
@@ -47,7 +94,26 @@ def lossless_copies(database: Database, recording_id: str) -> list[str]:
     )
 
 
-def add(database: Database, recording_id: str, keys: Sequence[int], same: Collection[str]) -> None:
+def add(
+    database: Database, recording_id: str, keys: Sequence[int], offsets_s: Mapping[str, float]
+) -> None:
+    """Note a recording's keys, and how much later its sound lies in each of its copies."""
     database.insert("sound_keys", [(recording_id, key) for key in keys] or [(recording_id, None)])
-    insert = "INSERT OR IGNORE INTO same_sound VALUES (?, ?)"
-    database.execute_many(insert, [sorted((recording_id, each)) for each in same])
+    database.execute_many(
+        "INSERT OR REPLACE INTO same_sound (recording_id, other_id, offset_s) VALUES (?, ?, ?)",
+        [
+            (recording_id, other, offset_s)
+            if recording_id < other
+            else (other, recording_id, -offset_s)
+            for other, offset_s in offsets_s.items()
+        ],
+    )
+
+
+def part(database: Database, recording_id: str) -> None:
+    """Its sound has changed. What was restricted until now stays so for its former copies."""
+    database.execute(
+        "UPDATE same_sound SET last_decision = (SELECT coalesce(max(id), 0) FROM decisions)"
+        " WHERE ? IN (recording_id, other_id) AND last_decision IS NULL",
+        (recording_id,),
+    )

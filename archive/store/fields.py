@@ -60,18 +60,26 @@ _YEAR_HEADERS = ("year", "έτος", "χρονιά", "yıl", "sene")
 
 COMPUTED_FIELDS = ("cluster", "family")  # Filters and facets that no table need bring.
 
-# Columns of a table that are not fields: two name the item, and one sets its access.
+# Columns of a table that are not fields: two name the item, and two set its access.
 ID = Field("id", False, ("item id",))
 FILE = Field(
     "file",
     False,
     ("file name", "file path", "path", "αρχείο", "όνομα αρχείου", "dosya", "dosya adı"),
 )
-ACCESS = Field("access", False, ("πρόσβαση", "erişim"))
+ACCESS = Field(
+    "access",
+    False,
+    (
+        *("access level", "level of access", "access status", "πρόσβαση", "επίπεδο πρόσβασης"),
+        *("erişim", "erişim düzeyi", "erişim seviyesi"),
+    ),
+)
+EMBARGO = Field("embargo", False, ("embargo until", "εμπάργκο", "ambargo"))
 # Two that an export adds: where an item lies on its tape, and the history's last entry.
 PASSAGE = Field("passage (not imported)")
 EXPORTED_AFTER = Field("exported after entry")
-NOT_FIELDS = (ID, FILE, ACCESS, PASSAGE, EXPORTED_AFTER)
+NOT_FIELDS = (ID, FILE, ACCESS, EMBARGO, PASSAGE, EXPORTED_AFTER)
 
 
 def header_key(header: str) -> str:

@@ -4,8 +4,8 @@ import base64
 import hashlib
 import json
 import sqlite3
-from collections.abc import Collection
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field
 from itertools import count
 
 from indexer.store.database import IN_LIST, Database
@@ -19,6 +19,7 @@ class Placing:
     start_s: float = 0.0
     end_s: float | None = None  # None: to the recording's end.
     is_container: bool = False
+    number: int | None = field(default=None, compare=False)  # Of a song, for its title.
 
     def overlaps(self, start_s: float, end_s: float) -> bool:
         return self.start_s < end_s and (self.end_s is None or self.end_s > start_s)
@@ -64,24 +65,10 @@ def on_recording(database: Database, recording_id: str | None) -> dict[str, Plac
     return _placings(database, "recording_id = ?", recording_id)
 
 
-def on_split_tapes(database: Database) -> dict[str, Placing]:
-    return _placings(
-        database, "recording_id IN (SELECT recording_id FROM items WHERE is_container)"
-    )
-
-
 def tape_id(database: Database, recording_id: str | None) -> str | None:
     """The tape's own item, if this recording has been split."""
     select = "SELECT id FROM items WHERE recording_id = ? AND is_container"
     return database.value(select, (recording_id,))
-
-
-def access(database: Database, item_id: str) -> str | None:
-    return database.value("SELECT access FROM items WHERE id = ?", (item_id,))
-
-
-def published_access(database: Database, item_id: str) -> str:
-    return database.value("SELECT access FROM item_access WHERE id = ?", (item_id,))
 
 
 def overviews(
@@ -94,17 +81,32 @@ def overviews(
     return database.execute(f"{select} WHERE id {IN_LIST}", [json.dumps(list(item_ids))]).fetchall()
 
 
+def open_overviews(
+    database: Database, recording_ids: Collection[str], *columns: str
+) -> list[sqlite3.Row]:
+    """The same, for those items of these recordings that are not restricted."""
+    return database.execute(
+        f"SELECT {', '.join(columns)} FROM item_overview"
+        f" WHERE recording_id {IN_LIST} AND access != 'restricted'",
+        [json.dumps(list(recording_ids))],
+    ).fetchall()
+
+
 def place(database: Database, item_id: str, new: Placing) -> None:
     database.execute(
-        "INSERT INTO items (id, recording_id, start_s, end_s, is_container)"
-        " VALUES (?1, ?2, ?3, ?4, ?5) ON CONFLICT DO UPDATE"
+        "INSERT INTO items (id, recording_id, start_s, end_s, is_container, number)"
+        " VALUES (?1, ?2, ?3, ?4, ?5, ?6) ON CONFLICT DO UPDATE"
         " SET recording_id = ?2, start_s = ?3, end_s = ?4, is_container = ?5",
-        (item_id, new.recording_id, new.start_s, new.end_s, new.is_container),
+        (item_id, new.recording_id, new.start_s, new.end_s, new.is_container, new.number),
     )
 
 
-def set_access(database: Database, item_id: str, level: str) -> None:
-    database.execute("UPDATE items SET access = ? WHERE id = ?", (level, item_id))
+def set_access(database: Database, levels: Mapping[str, str]) -> None:
+    database.execute_many("UPDATE items SET access = ?2 WHERE id = ?1", levels.items())
+
+
+def set_embargo(database: Database, item_id: str, until: str | None) -> None:
+    database.execute("UPDATE items SET embargo = ? WHERE id = ?", (until, item_id))
 
 
 def delete(database: Database, item_id: str) -> None:
@@ -113,9 +115,9 @@ def delete(database: Database, item_id: str) -> None:
 
 def _placings(database: Database, condition: str, *parameters: str | None) -> dict[str, Placing]:
     return {
-        item_id: Placing(recording_id, start_s, end_s, bool(is_container))
-        for item_id, recording_id, start_s, end_s, is_container in database.execute(
-            "SELECT id, recording_id, start_s, end_s, is_container FROM items"
+        item_id: Placing(recording_id, start_s, end_s, bool(is_container), number)
+        for item_id, recording_id, start_s, end_s, is_container, number in database.execute(
+            "SELECT id, recording_id, start_s, end_s, is_container, number FROM items"
             f" WHERE {condition} ORDER BY start_s, id",
             parameters,
         )

@@ -1,7 +1,10 @@
 """`change_sets` and `changes`: an entry for each command, and each change with its old value."""
 
+import getpass
 import json
+import sqlite3
 from collections.abc import Collection, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from json.encoder import encode_basestring
 from typing import Any
@@ -25,6 +28,7 @@ class Change:
     name: str
     old: Any
     new: Any
+    was_inherited: bool = False  # Its old value was a copy that a split had made, in format 1.
 
 
 @dataclass(frozen=True)
@@ -36,11 +40,15 @@ class Entry:
     description: str
     changes: int
     undone_by: int | None
+    made_by: str | None  # The user of the computer.
 
 
 def add_entry(database: Database, description: str, undoes: int | None) -> int:
-    insert = "INSERT INTO change_sets (description, undoes) VALUES (?, ?) RETURNING id"
-    return database.value(insert, (description, undoes))
+    user = None
+    with suppress(KeyError, OSError):  # In a container a user may have no name.
+        user = getpass.getuser()
+    insert = "INSERT INTO change_sets (description, undoes, made_by) VALUES (?, ?, ?) RETURNING id"
+    return database.value(insert, (description, undoes, user))
 
 
 def add_changes(
@@ -48,8 +56,8 @@ def add_changes(
 ) -> None:
     """Each is a subject's id, a name, and the old and the new value."""
     text = _texts if kind == "value" else _json
-    rows = [(None, number, of, kind, name, text(old), text(new)) for of, name, old, new in changes]
-    database.insert("changes", rows)
+    rows = [(number, of, kind, name, text(old), text(new)) for of, name, old, new in changes]
+    database.insert("changes (change_set_id, subject_id, kind, name, old, new)", rows)
 
 
 def latest_number(database: Database) -> int:
@@ -63,6 +71,27 @@ def entries(database: Database, top: int) -> list[Entry]:
 def entry(database: Database, number: int, *, undoable: bool = False) -> Entry | None:
     found = _entries(database, f"id = {number:d} AND {_UNDOABLE if undoable else 'true'}")
     return next(iter(found), None)
+
+
+def headings(database: Database, numbers: Collection[int]) -> dict[int, sqlite3.Row]:
+    """The entries' `made_at`, `made_by` and `description`."""
+    select = f"SELECT * FROM change_sets WHERE id {IN_LIST}"
+    return {row["id"]: row for row in database.execute(select, [json.dumps(list(numbers))])}
+
+
+def original_of(database: Database, number: int) -> tuple[int, bool]:
+    """The entry that a chain of undos began with, and whether this one left that undone."""
+    undone = False
+    while earlier := database.value("SELECT undoes FROM change_sets WHERE id = ?", (number,)):
+        number, undone = earlier, not undone
+    return number, undone
+
+
+def undone_numbers(database: Database) -> set[int]:
+    """The entries that do not stand, and the undos themselves."""
+    undos = database.column("SELECT id FROM change_sets WHERE undoes IS NOT NULL ORDER BY id")
+    last = dict(original_of(database, each) for each in undos)
+    return {*undos, *(number for number, undone in last.items() if undone)}
 
 
 def latest_standing(database: Database) -> Entry | None:
@@ -95,9 +124,10 @@ def numbers_described(database: Database, description: str, *, undone: bool = Fa
     )
 
 
-def removed_items(database: Database) -> set[str]:
-    select = "SELECT subject_id FROM changes WHERE kind = 'item' AND new = 'null'"
-    return set(database.column(select))
+def removed_items(database: Database) -> dict[str, int]:
+    """Each with the entry that last removed it."""
+    select = "SELECT subject_id, change_set_id FROM changes WHERE kind = 'item' AND new = 'null'"
+    return dict(database.tuples(f"{select} ORDER BY id"))
 
 
 def _texts(values: Sequence[str]) -> str:
@@ -107,7 +137,7 @@ def _texts(values: Sequence[str]) -> str:
 
 def _entries(database: Database, condition: str, top: int = 1) -> list[Entry]:
     rows = database.execute(
-        f"SELECT id AS number, made_at, description, {_UNDONE_BY} AS undone_by,"
+        f"SELECT id AS number, made_at, made_by, description, {_UNDONE_BY} AS undone_by,"
         " (SELECT count(*) FROM changes WHERE change_set_id = sets.id) AS changes"
         f" FROM change_sets AS sets WHERE {condition} ORDER BY id DESC LIMIT ?",
         (top,),
@@ -117,11 +147,11 @@ def _entries(database: Database, condition: str, top: int = 1) -> list[Entry]:
 
 def _changes(database: Database, condition: str, *parameters: Any) -> list[Change]:
     rows = database.tuples(
-        "SELECT change_set_id, subject_id, kind, name, old, new FROM changes"
+        "SELECT change_set_id, subject_id, kind, name, old, new, was_inherited FROM changes"
         f" WHERE {condition} ORDER BY id",
         parameters,
     )
     return [
-        Change(number, subject_id, kind, name, json.loads(old), json.loads(new))
-        for number, subject_id, kind, name, old, new in rows
+        Change(number, subject_id, kind, name, json.loads(old), json.loads(new), bool(copied))
+        for number, subject_id, kind, name, old, new, copied in rows
     ]

@@ -9,7 +9,7 @@ from indexer.store.database import Database
 Row = dict[str, Any]
 
 # Logged value by value, or computed again. Every other table is taken to be curated.
-_NOT_AS_ROWS = ("item_values", "corrections", "item_features", "computed_values")
+_NOT_AS_ROWS = ("item_values", "corrections", "item_features", "computed_values", "holds")
 
 
 def references_to_items(database: Database) -> list[tuple[str, str]]:

@@ -1,20 +1,30 @@
 """`item_values`, which people entered, and `field_values`, an item's effective values."""
 
 import json
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 
 from indexer.store.database import IN_LIST, Database
 
 Values = dict[str, tuple[str, ...]]  # By field.
 
+CLEARED = "cleared_fields"  # Curated, and changed as whole rows.
+# What is said of a whole tape in these fields need not be true of any one song on it.
+NOT_INHERITED = (
+    *("other_titles", "lyrics", "notes", "genre", "foni", "makam"),
+    *("instrument", "texture", "cluster", "family"),
+)
 
-def entered(database: Database, item_ids: Iterable[str]) -> dict[str, Values]:
-    """What people have entered, by item and field."""
+
+def entered(
+    database: Database, item_ids: Iterable[str], *, inherited: bool = False
+) -> dict[str, Values]:
+    """What people have entered, by item and field; if `inherited`, also for a song's tape."""
     found: dict[str, Values] = {each: {} for each in item_ids}
     for item_id, field, value in database.tuples(
         f"SELECT item_id, field, value FROM item_values JOIN fields ON name = field"
-        f" WHERE item_id {IN_LIST} ORDER BY item_id, fields.rowid, position",
-        (json.dumps(list(found)),),
+        f" WHERE item_id {IN_LIST} AND inherited <= ? ORDER BY item_id, fields.rowid, position",
+        (json.dumps(list(found)), inherited),
     ):
         values = found[item_id]
         values[field] = (*values.get(field, ()), value)
@@ -29,7 +39,36 @@ def clear(database: Database, fields: Iterable[tuple[str, str]]) -> None:
 def add(database: Database, new: Iterable[tuple[str, str, Sequence[str]]]) -> None:
     """Each is an item, an empty field and its values."""
     rows = [(item, field, at, value) for item, field, own in new for at, value in enumerate(own)]
-    database.insert("item_values", rows)
+    database.insert("item_values (item_id, field, position, value)", rows)
+
+
+@contextmanager
+def passing_down(database: Database, item_ids: Collection[str]) -> Iterator[None]:
+    """Change these items inside it. Songs among them, or on them, then inherit afresh."""
+    songs = database.tuples(
+        "SELECT DISTINCT song.id, tape.id, song.number FROM items AS named"
+        " CROSS JOIN items AS tape ON tape.recording_id = named.recording_id AND tape.is_container"
+        " CROSS JOIN items AS song ON song.recording_id = tape.recording_id AND song.id != tape.id"
+        f" WHERE named.id {IN_LIST} AND named.id IN (song.id, tape.id)",
+        (json.dumps(list(item_ids)),),
+    )
+    delete = "DELETE FROM item_values WHERE item_id = ? AND inherited"
+    database.execute_many(delete, [(song_id,) for song_id, _, _ in songs])
+    yield
+    database.execute_many(
+        "INSERT INTO item_values SELECT ?1, field, position,"
+        " value || CASE field WHEN 'title' THEN coalesce(' #' || ?3, '') ELSE '' END, 1"
+        f" FROM item_values WHERE item_id = ?2 AND field NOT IN {NOT_INHERITED}"
+        " AND field NOT IN (SELECT field FROM item_values WHERE item_id = ?1)"
+        f" AND field NOT IN (SELECT field FROM {CLEARED} WHERE item_id = ?1)",
+        songs,
+    )
+
+
+def inherited_fields(database: Database, item_ids: Collection[str]) -> set[tuple[str, str]]:
+    """Item and field."""
+    select = f"SELECT item_id, field FROM item_values WHERE item_id {IN_LIST} AND inherited"
+    return set(database.tuples(select, (json.dumps(list(item_ids)),)))
 
 
 def of_items(database: Database, item_ids: Collection[str]) -> list[tuple[str, str, str, bool]]:

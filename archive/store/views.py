@@ -10,6 +10,7 @@ from indexer.store.database import Database
 _LEADING = {"id": "id", "title": "title", "performer": "performer"}
 _TRAILING = {
     "access": "access",
+    "embargo": "embargo",
     "kind": "kind",
     "duration_s": "round(end_s - start_s, 1)",
     "file": "path",
@@ -28,7 +29,7 @@ _FILES = """
     LEFT JOIN file_facts ON file_facts.recording_id = recordings.id
 """
 _HISTORY = """
-    SELECT made_at, description, change_set_id, subject_id, kind, name, old, new
+    SELECT made_at, made_by, description, change_set_id, subject_id, kind, name, old, new
     FROM changes JOIN change_sets ON change_sets.id = change_set_id
     ORDER BY changes.id DESC
 """

@@ -4,6 +4,7 @@ import re
 from dataclasses import replace
 from typing import Any
 
+from archive.catalogue.disclosure import disclosed
 from archive.catalogue.items import Item
 from archive.web.request import PageRequest
 
@@ -21,12 +22,14 @@ def as_catalogued(item: Item) -> Item:
 
 
 def citation(request: PageRequest, item: Item) -> str:
+    values = disclosed(item)
+
     def joined(*fields: str) -> str:
-        return ", ".join(value for field in fields for value in item.metadata.get(field, ()))
+        return ", ".join(value for field in fields for value in values.get(field, ()))
 
     parts = (
-        "; ".join(item.metadata.get("performer", ())),
-        f"“{request.title(item)}”",
+        "; ".join(values.get("performer", ())),
+        f"“{joined('title') or request.say('Untitled')}”",
         joined("place", "date"),
         joined("collection", "shelf_mark"),
         f"{request.site.name}, {item.id}",
@@ -36,7 +39,7 @@ def citation(request: PageRequest, item: Item) -> str:
 
 
 def schema_org(request: PageRequest, item: Item) -> dict[str, Any]:
-    values, address = as_catalogued(item).metadata, item_url(request, item)
+    values, address = disclosed(item), item_url(request, item)
 
     def things(kind: str, field: str) -> list[dict[str, str]]:
         return [{"@type": kind, "name": name} for name in values.get(field, ())]
@@ -48,7 +51,7 @@ def schema_org(request: PageRequest, item: Item) -> dict[str, Any]:
         "@id": address,
         "url": address,
         "identifier": item.id,
-        "name": request.title(item),
+        "name": "".join(values.get("title", ())) or request.say("Untitled"),
         "alternateName": values.get("other_titles"),
         "byArtist": things("Person", "performer"),
         "contributor": things("Person", "collector"),

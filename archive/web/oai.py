@@ -12,7 +12,7 @@ from datasette import Response
 from archive.catalogue.dublin_core import OAI_DC, dublin_core_element
 from archive.store import publication
 from archive.store.publication import Record
-from archive.web.markup import as_catalogued, item_url
+from archive.web.markup import item_url
 from archive.web.request import PageError, PageRequest
 
 PAGE_RECORDS = 100
@@ -167,7 +167,7 @@ def _add_header(request: PageRequest, parent: Element, published: Record) -> Non
 
 
 def _add_record(request: PageRequest, parent: Element, published: Record) -> None:
-    record, item = SubElement(parent, "record"), as_catalogued(request.archive.item(published.id))
+    record, item = SubElement(parent, "record"), request.archive.item(published.id)
     _add_header(request, record, published)
     SubElement(record, "metadata").append(
         dublin_core_element(item, address=item_url(request, item))

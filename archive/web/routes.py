@@ -43,6 +43,7 @@ ROUTES = (
     Route(
         f"{_ITEM}/edit", editing.form, Lane.EDITS, post=editing.save, stale_post=editing.ask_again
     ),
+    Route(f"{_ITEM}/access", None, Lane.EDITS, post=editing.set_access),
     Route(f"{_ITEM}/suggestion", None, Lane.EDITS, post=editing.decide),
     Route(f"/compare{_JSON}", compare.songs, Lane.STUDIES),
     Route(f"/compare/groups{_JSON}", compare.groups, Lane.STUDIES),

@@ -54,7 +54,7 @@ class App:
         if site.publication:
             tables = metadata["databases"]["archive"]["tables"]
             tables["history"] = tables["files"] = {"hidden": True}
-        files = [str(site.database_path)]
+        files = [str(site.readable_path)]
         datasette = Datasette(
             files=files if site.writable else [],
             immutables=[] if site.writable else files,

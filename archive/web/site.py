@@ -18,9 +18,9 @@ from archive.api import Archive
 from archive.listening.copies import LISTENING_FOLDER
 from archive.store import items
 from archive.store.publication import publication_of
-from archive.store.schema import open_database
 from archive.store.views import rebuild_views
 from archive.web.signin import SignIn
+from archive.workspace import connect
 from indexer.errors import FonesError
 from indexer.store.database import DATABASE_NAME
 from indexer.store.locks import ArchiveBusyError
@@ -67,7 +67,8 @@ class Site:
         self.folder, self.reach = folder.resolve(), reach
         self.database_path = self.folder / DATABASE_NAME
         self._opened_as = self._file_state()  # First, so that no change goes unseen.
-        with closing(open_database(folder)) as database, suppress(ArchiveBusyError):
+        with closing(connect(folder)) as database, suppress(ArchiveBusyError):
+            self.readable_path = database.path  # Of an upgraded copy, if its format is older.
             self.publication = publication_of(database)
             self.writable = database.writable and not self.publication
             if self.writable:

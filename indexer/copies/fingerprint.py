@@ -7,7 +7,7 @@ a key are worth comparing, so not every pair need be.
 import numpy as np
 from numpy.typing import NDArray
 
-from indexer.pitch.track import PitchTrack
+from indexer.pitch.track import HOP_S, PitchTrack
 
 SAME_SOUND_AGREEMENT = 0.65  # Between the least alike copies and the most alike performances.
 _STEP_CENTS = 100  # Coarse, since it only finds candidates; they are compared in cents.
@@ -29,12 +29,12 @@ def sound_keys(track: PitchTrack) -> list[int]:
     return np.bitwise_xor.reduce(least.reshape(_KEYS, -1), axis=1).view(np.int64).tolist()
 
 
-def agreement(one: PitchTrack, other: PitchTrack) -> float:
-    """The share of the longer melody that the other follows, at the best shift in time."""
+def agreement(one: PitchTrack, other: PitchTrack) -> tuple[float, float]:
+    """The share of the longer melody that the other follows, and how many seconds later."""
     (shingles, frames), (other_shingles, other_frames) = _shingles(one), _shingles(other)
     _, here, there = np.intersect1d(shingles, other_shingles, return_indices=True)
     if not len(here):
-        return 0.0
+        return 0.0, 0.0
     shifts, votes = np.unique(other_frames[there] - frames[here], return_counts=True)
     shift = int(shifts[votes.argmax()])
     cents, other_cents = one.cents[max(-shift, 0) :], other.cents[max(shift, 0) :]
@@ -45,7 +45,8 @@ def agreement(one: PitchTrack, other: PitchTrack) -> float:
     follows = (cents[:length] >= np.fmin.reduce(near) - _TOLERANCE_CENTS) & (
         cents[:length] <= np.fmax.reduce(near) + _TOLERANCE_CENTS
     )
-    return float(follows.sum() / max(np.count_nonzero(one.hz), np.count_nonzero(other.hz)))
+    voiced = max(np.count_nonzero(one.hz), np.count_nonzero(other.hz))
+    return float(follows.sum() / voiced), shift * HOP_S
 
 
 def _shingles(track: PitchTrack) -> tuple[NDArray[np.uint64], NDArray[np.intp]]:

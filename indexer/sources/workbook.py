@@ -16,6 +16,7 @@ from indexer.sources import limits
 WORKBOOK_SUFFIXES = (".xlsx", ".xlsm")
 _MAX_UNPACKED_BYTES = 4 * limits.MAX_TABLE_BYTES  # XML is that much longer than delimited text.
 _PADDED = re.compile(r"(0+)(?:\.(0+))?")  # A format such as 000 or 0.00.
+_MERGED = re.compile(rb'mergeCell\s+ref="([A-Z]+\d+:[A-Z]+\d+)"')
 _ESCAPED = re.compile(r"_x(00[01][0-9A-F]|005F|FFF[EF])_")  # How Excel writes what XML cannot hold.
 
 
@@ -60,9 +61,23 @@ def _sheets(path: Path) -> Iterator[Sheet]:
             if formulas:
                 with closing(load_workbook(path, read_only=True, data_only=True)) as results:
                     _put_results(rows, set(formulas), results[sheet.title])
+            _fill_merged(rows, sheet)
             width = max(map(len, rows), default=0)
             padded = [row and row + [""] * (width - len(row)) for row in rows]
             yield Sheet(sheet.title, padded, all_text)
+
+
+def _fill_merged(rows: list[list[str]], sheet: Any) -> None:
+    """A cell that is merged over several rows counts for each of them."""
+    from openpyxl.utils import range_boundaries
+
+    with sheet._get_source() as source:  # A sheet that is only read does not list its merged cells.
+        merged = _MERGED.findall(source.read())
+    for column, first, _, last in (range_boundaries(each.decode()) for each in merged):
+        for text in rows[first - 1][column - 1 : column] if first <= len(rows) else ():
+            for row in filter(None, rows[first:last]):
+                row.extend([""] * (column - len(row)))
+                row[column - 1] = text
 
 
 def _put_results(rows: list[list[str]], formulas: set[tuple[int, int]], results: Any) -> None:

@@ -40,11 +40,11 @@ def disk_full(folder: Path, cause: Exception) -> FonesError:
 class Database:
     """One connection to an archive, for one thread."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, path: Path | None = None, *, writable: bool = True) -> None:
         self.folder = folder.resolve()
-        self.path = self.folder / DATABASE_NAME
+        self.path = path or self.folder / DATABASE_NAME
         self.before_commit: list[Callable[[Database], None]] = []
-        self.writable = os.access(self.folder, os.W_OK)
+        self.writable = writable and os.access(self.folder, os.W_OK)
         self._no_room: sqlite3.Error | None = None
         self._after_commit: list[Callable[[], None]] = []
         self._writer = Lock(self.folder, "writer", queue=Lock(self.folder, "queue"))

@@ -45,10 +45,22 @@ def test_other_files_are_refused_and_left_alone(tmp_path):
         open_database(tmp_path)
 
 
-def test_an_archive_cut_off_at_birth_opens(tmp_path):
-    (tmp_path / "archive.db").touch()
-    with closing(open_database(tmp_path)) as database:
+def test_an_archive_cut_off_at_birth_is_made_again(tmp_path):
+    (tmp_path / "archive.db.new").write_text("half of it")
+    with closing(open_database(tmp_path, create=True)) as database:
         assert database.value("SELECT count(*) FROM items") == 0
+        assert database.value("PRAGMA journal_mode") == "wal"
+    assert not (tmp_path / "archive.db.new").exists()
+
+
+@pytest.mark.parametrize(
+    "arguments", [["verify"], ["backup", "copy"], ["publish", "public"], ["ingest", "."]]
+)
+def test_an_empty_database_is_damaged(command, tmp_path, arguments):
+    (tmp_path / "archive").mkdir()
+    (tmp_path / "archive/archive.db").touch()
+    assert "damaged (the file is empty)" in command(*arguments, status=1).stderr
+    assert [each.name for each in tmp_path.rglob("*")] == ["archive", "archive.db"]
 
 
 def test_a_migration_is_all_or_nothing_and_keeps_a_copy(database, tmp_path, monkeypatch):
@@ -79,22 +91,6 @@ def test_the_schema_guards_references_and_access(database):
     for columns in ("recording_id) VALUES ('i1', 'none')", "access) VALUES ('i1', 'open')"):
         with pytest.raises(sqlite3.IntegrityError):
             database.execute(f"INSERT INTO items (id, {columns}")
-
-
-def test_the_strictest_access_of_overlapping_spans_wins(database):
-    database.execute("INSERT INTO recordings (id, kind, first_name) VALUES ('r', 'audio', 'tape')")
-    database.connection.executemany(
-        "INSERT INTO items (id, recording_id, start_s, end_s, access) VALUES (?, 'r', ?, ?, ?)",
-        [
-            ("a", 0, 10, "public"),
-            ("b", 10, 20, "public"),
-            ("c", 19, 30, "metadata"),
-            ("d", 30, None, "public"),
-            ("e", 99, 100, "restricted"),
-        ],
-    )
-    access = database.column("SELECT access FROM item_access ORDER BY id")
-    assert access == ["public", "metadata", "metadata", "restricted", "restricted"]
 
 
 def test_an_old_sqlite_is_named(tmp_path, monkeypatch):

@@ -12,6 +12,7 @@ from archive.catalogue.sheets.cells import guard
 from archive.store import items, log, values
 from archive.store.fields import (
     ACCESS,
+    EMBARGO,
     EXPORTED_AFTER,
     FILE,
     ID,
@@ -27,7 +28,17 @@ _MAX_EXCEL_CHARACTERS = 32_767
 _NOT_IN_XML = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-F]{4}_)")
 _TEXT_FORMAT = "@"
 _COLUMN_WIDTH = 18
-_COLUMNS = ("id", "path", "access", "is_container", "is_whole", "start_s", "end_s", *FROM_FILES)
+_COLUMNS = (
+    "id",
+    "path",
+    "access",
+    "embargo",
+    "is_container",
+    "is_whole",
+    "start_s",
+    "end_s",
+    *FROM_FILES,
+)
 
 
 def export_table(database: Database, path: Path, only: Collection[str] | None) -> int:
@@ -58,15 +69,31 @@ def write_delimited(path: Path, rows: Iterable[Sequence[object]], delimiter: str
 def _rows(database: Database, only: Collection[str] | None) -> Iterator[list[str]]:
     fields = [*(field.name for field in STANDARD_FIELDS), *own_fields(database)]
     last_change = str(log.latest_number(database))
-    yield [ID.name, FILE.name, ACCESS.name, *fields, PASSAGE.name, EXPORTED_AFTER.name]
+    yield [
+        ID.name,
+        FILE.name,
+        ACCESS.name,
+        *fields,
+        EMBARGO.name,
+        PASSAGE.name,
+        EXPORTED_AFTER.name,
+    ]
     rows = items.overviews(database, only, *_COLUMNS)
-    entered = values.entered(database, [row["id"] for row in rows])
+    entered = values.entered(database, [row["id"] for row in rows], inherited=True)
     for row in sorted(rows, key=_by_file):
         own = {name: (row[name] or "",) for name in FROM_FILES} | entered[row["id"]]
         cells = ["; ".join(own[name]) if name in own else "" for name in fields]
         passage = "" if row["is_whole"] else f"{row['start_s']:.1f} s to {row['end_s']:.1f} s"
         passage = "whole tape" if row["is_container"] else passage
-        yield [row["id"], row["path"] or "", row["access"], *cells, passage, last_change]
+        yield [
+            row["id"],
+            row["path"] or "",
+            row["access"],
+            *cells,
+            row["embargo"] or "",
+            passage,
+            last_change,
+        ]
 
 
 def _by_file(row: sqlite3.Row) -> tuple[object, ...]:

@@ -8,16 +8,23 @@ from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 
-from archive.catalogue.access import ACCESS_LEVELS, why_withheld
+from archive.catalogue.access import update_holds
 from archive.catalogue.changes import ChangeSet
+from archive.catalogue.deciding import decide_access, decide_embargo
+from archive.catalogue.editing import enter_values
+from archive.catalogue.items import load_items
+from archive.catalogue.sheets.earlier import EarlierImports
 from archive.catalogue.sheets.matching import Cells, RowMatcher
 from archive.catalogue.sheets.returning import ReturningTable
 from archive.catalogue.sheets.table import MetadataTable, Row
-from archive.store import items, log
-from archive.store.fields import ACCESS, ensure_field, own_fields, stored_field
+from archive.catalogue.timeline import ACCESS_LEVELS, is_stricter
+from archive.store import holds, items, log
+from archive.store.fields import ACCESS, EMBARGO, ensure_field, own_fields, stored_field
 from archive.store.items import Placing
 from archive.store.log import Change
 from archive.store.views import rebuild_views
+from archive.text.days import iso_day
+from indexer.errors import naming
 
 
 @dataclass(frozen=True)
@@ -41,10 +48,16 @@ class ImportReport:
 
 
 def import_table(
-    changes: ChangeSet, table: MetadataTable, *, keep_unmatched: bool = False, dry_run: bool = False
+    changes: ChangeSet,
+    table: MetadataTable,
+    *,
+    keep_unmatched: bool = False,
+    dry_run: bool = False,
+    since: int | None = None,
 ) -> ImportReport:
+    """`since` is the history's last entry when the table was read, if that was a while ago."""
     with changes.database.snapshot(keep=not dry_run):
-        report = _Import(changes, table, keep_unmatched).run()
+        report = _Import(changes, table, keep_unmatched).run(since)
         if dry_run and report.number:
             preview = log.changes_in(changes.database, report.number)
             return replace(report, number=None, preview=tuple(preview))
@@ -69,23 +82,31 @@ class _Import:
         self._changes = changes
         self._problems: list[RowProblem] = []
         self._records_added = 0
-        self._names: dict[str, str] = {ACCESS.name: ACCESS.name}
+        self._by_id: dict[str, Row] = {}  # The rows that name their items by the archive's ids.
+        self._row_of: dict[str, int] = {}
+        self._names: dict[str, str] = {}
 
-    def run(self) -> ImportReport:
+    def run(self, since: int | None) -> ImportReport:
         changes, table = self._changes, self._table
         known_fields, described = own_fields(self._database), self._match_rows()
+        self._row_of = {item_id: min(rows) for item_id, rows in described.items()}
         wanted = {item_id: self._agreed(rows) for item_id, rows in described.items()}
-        for item_id, values in wanted.items():
-            if access := values.pop(ACCESS.name, None):
-                changes.set_access(item_id, access[0])
+        returning = {x: row for x, row in self._by_id.items() if len(described[x]) == 1}
+        exported = {x: returning[x].exported_after if x in returning else None for x in wanted}
+        earlier = EarlierImports(self._database, table.path, exported)
+        self._keep_only_news(wanted, earlier, returning)
+        if since is not None:
+            self._keep_later_edits(wanted, since)
+        self._decide(wanted)
         used = {name for values in wanted.values() for name, cell in values.items() if cell}
         for name in self._names.values():
             if name in used:
                 ensure_field(self._database, name)
-        changes.set_many(wanted)
+        enter_values(changes, wanted)
+        earlier.save(changes.number if changes.count else None)
         rebuild_views(self._database)
         if changes.count:
-            self._note_split_tapes(described)
+            self._note_holds()
         return ImportReport(
             table.path,
             table.encoding,
@@ -102,7 +123,6 @@ class _Import:
         """For each item, what each of its rows says."""
         matcher = RowMatcher(self._database, self._table.path.parent)
         described: dict[str, dict[int, Cells]] = defaultdict(dict)
-        returning: list[tuple[str, Row, Cells]] = []
         names = cache(lambda headers: list(map(self._name, headers)))
         for row in self._table.rows:
             match = matcher.match(row)
@@ -116,29 +136,72 @@ class _Import:
             values = dict(zip(names(tuple(match.values)), match.values.values(), strict=True))
             if row.access:
                 values[ACCESS.name] = (row.access,)
+            if row.embargo or (match.by_id and row.embargo is not None):
+                values[EMBARGO.name] = EMBARGO.split(row.embargo)
             described[match.item_id][row.number] = values
             if match.by_id:
-                returning.append((match.item_id, row, values))
-        self._keep_only_edits([each for each in returning if len(described[each[0]]) == 1])
+                self._by_id[match.item_id] = row
         return described
 
-    def _note_split_tapes(self, described: Mapping[str, Mapping[int, Cells]]) -> None:
-        """Say where a change to a tape or to its song does less than one would think."""
-        on_tapes = items.on_split_tapes(self._database)
-        made = log.changes_in(self._database, self._changes.number, on_tapes)
-        for item_id, kind in dict.fromkeys((each.subject_id, each.kind) for each in made):
-            row = min(described[item_id])
-            if on_tapes[item_id].is_container and kind == "value":
-                self._note(row, f"{item_id}: the tape was changed; its songs keep their own values")
-            elif kind == "access" and (why := why_withheld(self._database, item_id)):
-                self._note(row, f"{item_id}: {why}")
-
-    def _keep_only_edits(self, returning: list[tuple[str, Row, Cells]]) -> None:
-        item_ids = [item_id for item_id, _, _ in returning]
-        table = ReturningTable(self._database, self._table, item_ids, self._changes.description)
-        for item_id, row, values in returning:
-            for problem in table.drop_non_edits(item_id, row, values):
+    def _keep_only_news(
+        self, wanted: Mapping[str, Cells], earlier: EarlierImports, returning: Mapping[str, Row]
+    ) -> None:
+        """Drop the cells that were imported before, and what an export brings back unedited."""
+        access = dict(map(tuple, items.overviews(self._database, wanted, "id", "access")))
+        old = {x: found for x in wanted if (found := earlier.unchanged(x, wanted[x], access[x]))}
+        shown = ReturningTable(
+            self._database, self._table, {*old, *returning}, self._changes.description
+        )
+        for item_id, fields in old.items():
+            for name in fields:
+                if shown.differs(item_id, name, wanted[item_id].pop(name)):
+                    self._note(
+                        self._row_of[item_id],
+                        f"{name} is as it was last imported, but was changed in the archive since,"
+                        " and was left as it is",
+                    )
+        for item_id, row in returning.items():
+            for problem in shown.drop_non_edits(item_id, row, wanted[item_id]):
                 self._note(row.number, problem)
+
+    def _keep_later_edits(self, wanted: Mapping[str, Cells], since: int) -> None:
+        for change in log.changes_after(self._database, since):
+            cells = wanted.get(change.subject_id, {})
+            if change.kind not in ("value", "access") or change.name not in cells:
+                continue
+            if change.name != ACCESS.name or is_stricter(change.new, *cells[ACCESS.name]):
+                del cells[change.name]
+                problem = (
+                    f"{change.name} was changed in the archive meanwhile, and was left as it is"
+                )
+                self._note(self._row_of[change.subject_id], problem)
+
+    def _decide(self, wanted: Mapping[str, Cells]) -> None:
+        """Take the cells on access out, and apply them."""
+        levels = {
+            x: cells.pop(ACCESS.name)[0] for x, cells in wanted.items() if ACCESS.name in cells
+        }
+        decide_access(self._changes, levels)
+        for item_id, cells in wanted.items():
+            if EMBARGO.name in cells:
+                until = self._day(cells.pop(EMBARGO.name), self._row_of[item_id])
+                decide_embargo(self._changes, item_id, until)
+
+    def _day(self, cell: tuple[str, ...], row_number: int) -> str | None:
+        with naming(f"{self._table.path}: row {row_number}: embargo"):
+            return iso_day(*cell) if cell else None
+
+    def _note_holds(self) -> None:
+        """Say where a release does less than one would think."""
+        update_holds(self._database)
+        made = log.changes_in(
+            self._database, self._changes.number, holds.held_items(self._database)
+        )
+        decided = [each.subject_id for each in made if each.name == ACCESS.name]
+        for item in load_items(self._database, decided).values():
+            for each in item.held_back:
+                if each.cause != "embargo":
+                    self._note(self._row_of[item.id], f"{item.id} is held back. {each.reason}")
 
     def _name(self, header: str) -> str:
         """A field's name as the archive first met it."""
@@ -160,6 +223,8 @@ class _Import:
             first, *others = versions.values()
             if name == ACCESS.name:
                 agreed[name] = min(versions, key=lambda level: ACCESS_LEVELS.index(level[0]))
+            elif name == EMBARGO.name:
+                agreed[name] = max(versions, key=lambda day: self._day(day, versions[day]) or "")
             elif not others:
                 agreed[name] = next(iter(versions))
             outcome = "the strictest was taken" if name in agreed else "it was left as it was"

@@ -75,4 +75,4 @@ class RowMatcher:
 
     @cached_property
     def _removed(self) -> set[str]:
-        return log.removed_items(self._database)
+        return set(log.removed_items(self._database))

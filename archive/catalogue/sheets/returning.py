@@ -1,5 +1,6 @@
 """Tells a person's edits from the rest of an exported table that comes back."""
 
+import re
 from collections.abc import Collection, Iterator
 from functools import cache
 
@@ -8,24 +9,40 @@ from archive.catalogue.sheets.cells import has_lost_letters, is_retyped
 from archive.catalogue.sheets.matching import Cells
 from archive.catalogue.sheets.table import MetadataTable, Row
 from archive.store import items, log
-from archive.store.fields import ACCESS, field_for
-from archive.store.values import entered
+from archive.store.fields import ACCESS, EMBARGO, field_for
+from archive.store.values import CLEARED, NOT_INHERITED, entered
 from indexer.store.database import Database
 
 _field = cache(field_for)
+_NUMBER = re.compile(r" #\d+$")  # That a song adds to its tape's title.
+_Earlier = dict[tuple[str, str], tuple[str, ...]]  # By item and field.
 
 
 class ReturningTable:
     def __init__(
         self, database: Database, table: MetadataTable, item_ids: Collection[str], description: str
     ) -> None:
-        self._table, self._shown, self._from_files = table, entered(database, item_ids), {}
-        columns = ("id", "access", *(f"file_{name}" for name in FROM_FILES))
+        self._table, self._shown, self._from_files = (
+            table,
+            entered(database, item_ids, inherited=True),
+            {},
+        )
+        self._database, self._tape_of = database, {}
+        columns = ("id", "access", "embargo", "tape_id", *(f"file_{name}" for name in FROM_FILES))
         for row in items.overviews(database, item_ids, *columns):
             own = {name: _field(name).split(row[f"file_{name}"] or "") for name in FROM_FILES}
             self._from_files[row["id"]] = own
-            self._shown[row["id"]] = own | self._shown[row["id"]] | {ACCESS.name: (row["access"],)}
+            decided = {
+                ACCESS.name: (row["access"],),
+                EMBARGO.name: EMBARGO.split(row["embargo"] or ""),
+            }
+            self._shown[row["id"]] = own | self._shown[row["id"]] | decided
+            self._tape_of[row["id"]] = row["tape_id"]
         self._since = cache(lambda number: _values_changed_since(database, number, description))
+
+    def differs(self, item_id: str, name: str, cell: tuple[str, ...]) -> bool:
+        now = self._shown[item_id].get(name, ())
+        return _plain(cell) != _plain(now) and not self._is_spoilt(now, cell)
 
     def drop_non_edits(self, item_id: str, row: Row, values: Cells) -> Iterator[str]:
         """Leave only the edits in `values`, and say where that is not obvious."""
@@ -37,6 +54,10 @@ class ReturningTable:
                 del values[name]
                 continue
             then = earlier.get((item_id, name), now)
+            tape_id = self._tape_of[item_id]
+            has_changed = (item_id, name) in earlier or (tape_id, name) in earlier
+            if tape_id and has_changed and self._inherited(name, cell, tape_id, earlier):
+                then = cell
             then = then or self._from_files[item_id].get(name, ())
             if then != now and (_plain(cell) == _plain(then) or self._is_spoilt(then, cell)):
                 del values[name]
@@ -47,6 +68,16 @@ class ReturningTable:
                     f"{name} {'; '.join(now)!r} came back as {'; '.join(cell)!r}, which looks like "
                     "the spreadsheet's doing, and was left as it is"
                 )
+
+    def _inherited(self, name: str, cell: tuple[str, ...], tape_id: str, earlier: _Earlier) -> bool:
+        """Whether a song's cell holds what its tape had at the export."""
+        if name in (*NOT_INHERITED, ACCESS.name, EMBARGO.name):
+            return False
+        of_tape = earlier.get(
+            (tape_id, name), entered(self._database, [tape_id])[tape_id].get(name, ())
+        )
+        text = _NUMBER.sub("", _plain(cell)) if name == "title" else _plain(cell)
+        return text == _plain(of_tape) and bool(cell or (tape_id, name) in earlier)
 
     def _is_spoilt(self, stored: tuple[str, ...], cell: tuple[str, ...]) -> bool:
         old, new = "; ".join(stored), "; ".join(cell)
@@ -59,15 +90,15 @@ def _plain(values: tuple[str, ...]) -> str:
     return "\0".join(values).replace("\r\n", "\n").replace("\r", "\n")
 
 
-def _values_changed_since(
-    database: Database, number: int, own_description: str
-) -> dict[tuple[str, str], tuple[str, ...]]:
+def _values_changed_since(database: Database, number: int, own_description: str) -> _Earlier:
     """What each value was at the export, unless this same table was the last to change it."""
-    first: dict[tuple[str, str], tuple[str, ...]] = {}
+    first: _Earlier = {}
     own = log.numbers_described(database, own_description)
     for change in log.changes_after(database, number):
         key = change.subject_id, change.name
-        if change.kind in ("value", "access") and (change.number in own or key not in first):
+        if change.name == CLEARED:  # The song no longer shows what its tape has.
+            first |= {(x["item_id"], x["field"]): () for x in change.new} | first
+        elif change.kind in ("value", "access") and (change.number in own or key not in first):
             value = change.new if change.number in own else change.old
-            first[key] = (value,) if isinstance(value, str) else tuple(value)
+            first[key] = (value,) if isinstance(value, str) else tuple(value or ())
     return first

@@ -7,8 +7,10 @@ from pathlib import Path
 
 from archive.catalogue.access import access_level
 from archive.catalogue.sheets.cells import unguard
+from archive.catalogue.timeline import RESTRICTED
 from archive.store.fields import (
     ACCESS,
+    EMBARGO,
     FILE,
     ID,
     MAX_OWN_FIELDS,
@@ -35,6 +37,7 @@ class Row:
     id: str
     file: str
     access: str | None
+    embargo: str | None  # As typed; None if the table has no such column.
     values: Mapping[str, tuple[str, ...]]  # By field; an empty cell gives no values.
     exported_after: int | None  # The history's last entry when the row was exported.
 
@@ -68,11 +71,27 @@ def parse_rows(cells: Sequence[Sequence[str]]) -> tuple[Row, ...]:
     if (top := _header_row(cells)) is None:
         raise FonesError(_NO_HEADER)
     columns = _columns(cells[top])
-    return tuple(
+    keys = [(at, cells[top][at]) for at, field in enumerate(columns) if field in (ID, FILE)]
+    rows = tuple(
         _row(number, columns, row)
         for number, row in enumerate(cells[top + 1 :], start=top + 2)
-        if "".join(row).strip() and row != cells[top]  # Joined tables repeat their header.
+        # Joined tables repeat their header, and so does a header that is merged over two rows.
+        if "".join(row).strip() and not all(header in row[at : at + 1] for at, header in keys)
     )
+    if ACCESS not in columns:
+        _refuse_unknown_access(rows)
+    return rows
+
+
+def _refuse_unknown_access(rows: Sequence[Row]) -> None:
+    """Kept as mere words, a restriction under another header would restrict nothing."""
+    for name in dict.fromkeys(name for row in rows for name in row.values):
+        cells = () if standard_field(name) else {row.values.get(name, ()) for row in rows}
+        if any(value.lower() == RESTRICTED for cell in cells for value in cell):
+            raise FonesError(
+                f"the column {name!r} says `restricted`; head it `access`, or if it means "
+                "something else, add an empty column headed `access`"
+            )
 
 
 def _header_row(cells: Sequence[Sequence[str]]) -> int | None:
@@ -95,8 +114,8 @@ def _columns(headers: Sequence[str]) -> list[Field | None]:
     taken: set[str] = set()
     for header in headers:
         field = field_for(header) if header.strip() else None
-        if field == ACCESS and ACCESS in columns:
-            raise FonesError("the table has two columns for access; keep one")
+        if field and field in (ACCESS, EMBARGO) and field in columns:
+            raise FonesError(f"the table has two columns for {field.name}; keep one")
         if field and not field.multi_valued:
             # A second column of one name is kept beside the first, as "Title (2)".
             spares = (field_for(f"{header.strip()} ({number})") for number in count(2))
@@ -117,7 +136,8 @@ def _row(number: int, columns: Sequence[Field | None], cells: Sequence[str]) -> 
             values[field.name] = tuple(dict.fromkeys(values[field.name] + field.split(cell)))
         else:
             values[field.name] = field.split(cell) if cell else ()
-    item_id, file, access, _, entry = ("".join(values.pop(each.name, ())) for each in NOT_FIELDS)
+    has_embargo = EMBARGO.name in values
+    item_id, file, access, embargo, _, entry = ("".join(values.pop(x.name, ())) for x in NOT_FIELDS)
     try:
         if beyond := next(filter(str.strip, cells[len(columns) :]), None):
             raise FonesError(
@@ -127,4 +147,7 @@ def _row(number: int, columns: Sequence[Field | None], cells: Sequence[str]) -> 
         level = access_level(access) if access else None
     except FonesError as error:
         raise FonesError(f"row {number}: {error}") from error
-    return Row(number, item_id, file, level, values, int(entry[:18]) if entry.isdecimal() else None)
+    exported_after = int(entry[:18]) if entry.isdecimal() else None
+    return Row(
+        number, item_id, file, level, embargo if has_embargo else None, values, exported_after
+    )

@@ -1,11 +1,12 @@
 """The archivist's corrections. Each is logged, and `archive undo` takes it back."""
 
+import hashlib
 from dataclasses import dataclass
 
 from datasette import Response
 
-from archive.catalogue.access import ACCESS_LEVELS
 from archive.catalogue.items import Item
+from archive.catalogue.timeline import ACCESS_LEVELS, RESTRICTED
 from archive.store.fields import AWAITED_FILE, STANDARD_FIELDS, own_fields
 from archive.web.markup import as_catalogued
 from archive.web.request import PageError, PageRequest
@@ -66,6 +67,26 @@ def decide(request: PageRequest) -> Response:
     return Response.redirect(f"/item/{item.id}?saved=1", 303)
 
 
+def set_access(request: PageRequest) -> Response:
+    """Release an item that is held back, or restrict one whose sound is public elsewhere."""
+    _editable(request)
+    posted = dict(request.posted())
+    with request.archive.database.transaction():
+        item = request.item()
+        if posted.get("access") != RESTRICTED and posted.get("shown") != access_shown(item):
+            raise PageError(
+                409, request.say("Its access has changed since the page was shown. Open it again.")
+            )
+        request.archive.edit(item.id, {"access": posted.get("access")}, lift="lift" in posted)
+    return Response.redirect(f"/item/{item.id}?saved=1", 303)
+
+
+def access_shown(item: Item) -> str:
+    """A confirmation counts only for the sound and the restrictions that the page showed."""
+    shown = (item.start_s, item.end_s, item.access, item.held_back)
+    return hashlib.sha256(repr(shown).encode()).hexdigest()
+
+
 def _editable(request: PageRequest) -> Item:
     if not request.is_archivist:
         raise PageError(403, request.say("This archive is read-only."))
@@ -79,7 +100,7 @@ def _saved(request: PageRequest, item: Item) -> Texts:
     return {
         name: _as_typed("; ".join(entered.get(name, ())))
         for name in (*names, *own_fields(request.archive.database))
-    } | {"access": item.access}
+    } | {"access": item.access, "embargo": item.embargo or ""}
 
 
 def _posted_draft(request: PageRequest) -> Draft:

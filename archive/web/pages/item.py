@@ -2,9 +2,10 @@
 
 from datasette import Response
 
+from archive.catalogue.items import public_elsewhere
 from archive.catalogue.suggestions import suggestions_of
 from archive.splitting.tape import songs_of
-from archive.store import corrections, items
+from archive.store import corrections
 from archive.web import markup
 from archive.web.charts.items import (
     entries_of,
@@ -13,6 +14,7 @@ from archive.web.charts.items import (
     melody_of,
     overlaid_entries,
 )
+from archive.web.pages.editing import access_shown
 from archive.web.request import PageError, PageRequest
 from query.similarity.kinds import KINDS
 
@@ -38,7 +40,8 @@ def item_page(request: PageRequest) -> Response:
         clusters=suggestions.pop("cluster", ()),
         suggestions=suggestions,
         corrected=corrections.of_item(archive.database, item.id),
-        access=items.published_access(archive.database, item.id),
+        access_shown=access_shown(item),
+        public_elsewhere=public_elsewhere(archive.database, item),
         family=family,
         relatives=entries_of(archive, relatives[:FAMILY_SHOWN]),
         songs=songs_of(archive.database, item),

@@ -55,7 +55,7 @@ def download(request: PageRequest) -> Response | FileReply:
         return FileReply(reply.path, reply.content_type, attachment(name))
     if form == "dublin-core":
         address = markup.item_url(request, item)
-        record = dublin_core_element(markup.as_catalogued(item), address=address)
+        record = dublin_core_element(item, address=address)
         body = ElementTree.tostring(record, encoding="utf-8", xml_declaration=True)
         return Response(body, 200, attachment(f"{file_stem(item)}.xml"), "application/xml")
     if form in _DOWNLOADS:

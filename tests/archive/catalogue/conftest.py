@@ -32,3 +32,39 @@ def curated(archive):
         }
 
     return dump
+
+
+@pytest.fixture
+def split(archive, write_tune, tmp_path):
+    """Splits a tape of this access at the given spans; gives its id, and those of its songs."""
+
+    def split(access, spans_s=((0, 4), (4, 8))):
+        archive.ingest(write_tune("tape.mid", 1))
+        tape = archive.edit("tape.mid", {"access": access})
+        (tmp_path / "songs.txt").write_text("".join(f"{a}\t{b}\t\n" for a, b in spans_s))
+        archive.import_labels("items", tape.id, tmp_path / "songs.txt")
+        return tape.id, *(song.id for song in archive.split(tape.id).songs)
+
+    return split
+
+
+@pytest.fixture
+def table(archive, tmp_path):
+    def apply(text, name="table.csv", **options):
+        (tmp_path / name).write_text(text)
+        return archive.import_metadata(tmp_path / name, **options)
+
+    return apply
+
+
+@pytest.fixture
+def label(archive, tmp_path):
+    """Makes these a tape's songs, each a start, an end and perhaps an id; gives their ids."""
+
+    def apply(tape, *songs):
+        lines = (f"{a}\t{b}\t{''.join(f'{{{x}}}' for x in ids)}\n" for a, b, *ids in songs)
+        (tmp_path / "songs.txt").write_text("".join(lines))
+        archive.import_labels("items", tape, tmp_path / "songs.txt")
+        return [song.id for song in archive.split(tape).songs]
+
+    return apply

@@ -2,36 +2,196 @@
 
 import pytest
 
+from archive.demo.files import write_wav
+from archive.demo.tunes import compose, perform
+from archive.listening.synthesis import render
+from benchmarks.access import run_sequences
 from indexer.errors import FonesError
-
-
-@pytest.fixture
-def split(archive, write_tune, tmp_path):
-    """Splits a tape of this access at the given spans; gives its id, and those of its songs."""
-
-    def split(access, spans_s=((0, 4), (4, 8))):
-        archive.ingest(write_tune("tape.mid", 1))
-        tape = archive.edit("tape.mid", {"access": access})
-        (tmp_path / "songs.txt").write_text("".join(f"{a}\t{b}\t\n" for a, b in spans_s))
-        archive.import_labels("items", tape.id, tmp_path / "songs.txt")
-        return tape.id, *(song.id for song in archive.split(tape.id).songs)
-
-    return split
-
-
-@pytest.fixture
-def table(archive, tmp_path):
-    def apply(text, **options):
-        (tmp_path / "table.csv").write_text(text)
-        return archive.import_metadata(tmp_path / "table.csv", **options)
-
-    return apply
 
 
 def public(archive):
     return archive.database.column(
         "SELECT id FROM item_access JOIN searchable_items USING (id) WHERE access = 'public'"
     )
+
+
+def causes(item):
+    return [each.cause for each in item.held_back]
+
+
+def test_random_sequences_publish_only_what_was_released(tmp_path):
+    tally = run_sequences(tmp_path, 12)
+    assert tally["seconds published"] > 0 < tally["held back"]
+
+
+def test_a_restriction_outlives_its_song(archive, split, label):
+    tape, first, second = split("public")
+    archive.edit(second, {"access": "restricted"})
+    archive.remove(second)
+    _, anew = label(tape, (0, 4, first), (5, 7))
+    assert public(archive) == [first]
+    archive.remove(anew)
+    label(tape, (0, 8, first))
+    held = archive.edit(first, {"access": "public"})
+    assert (held.published_as, public(archive)) == ("restricted", [])
+    assert [(x.item_id, x.start_s, x.end_s) for x in held.held_back] == [(second, 4, 8)]
+    assert f"`archive edit {first} --access public --lift`" in held.held_back[0].reason
+    archive.edit(first, {"access": "public"}, lift=True)
+    assert public(archive) == [first]
+    archive.undo()
+    assert public(archive) == []
+
+
+def test_a_restriction_outlives_the_split(archive, split):
+    tape, _, second = split("public")
+    number = archive.history()[0].number
+    archive.edit(second, {"access": "restricted"})
+    archive.remove(second)
+    archive.undo(number)
+    assert (causes(archive.item(tape)), public(archive)) == (["restriction"], [])
+
+
+def test_a_restriction_does_not_shrink_with_its_song(archive, split, label):
+    tape, first, second = split("public")
+    archive.edit(second, {"access": "restricted"})
+    label(tape, (0, 4, first), (7, 8, second))
+    label(tape, (0, 7, first), (7, 8, second))
+    assert (causes(archive.item(first)), public(archive)) == (["restriction"], [])
+
+
+def test_a_public_recording_releases_songs_cut_later_and_an_opened_tape_does_not(
+    archive, split, label
+):
+    tape, first, second = split("public")
+    assert len(label(tape, (0, 4, first), (4, 8, second), (8, 9))) == len(public(archive)) == 3
+    archive.remove(archive.split(tape).songs[2].id)
+    for each in (first, second, tape):
+        archive.remove(each)
+    tape, first, second = split("restricted")
+    for each in (tape, first):
+        archive.edit(each, {"access": "public"})
+    label(tape, (0, 4, first), (4, 8, second), (8, 9))
+    assert public(archive) == [first]
+
+
+@pytest.fixture
+def copied(archive, tmp_path):
+    """A sung tape, and a copy of it that starts 1.6 s later."""
+    samples = render(perform(compose(3)).between(0, 20))
+    archive.ingest(write_wav(tmp_path / "tape.wav", samples))
+    assert archive.ingest(write_wav(tmp_path / "copy.wav", samples[25_600:])).copies == 1
+    return archive.item("tape.wav").id, archive.item("copy.wav").id
+
+
+def test_a_restriction_holds_for_the_same_seconds_of_a_copy(archive, copied, label):
+    tape, copy = copied
+    archive.edit(copy, {"access": "public"})
+    assert (public(archive), archive.show(tape).public_elsewhere) == ([copy], (copy,))
+    _, second = label(tape, (0, 10), (10, 15))
+    archive.edit(second, {"access": "restricted"})
+    (hold,) = archive.item(copy).held_back
+    assert (hold.cause, hold.start_s, hold.end_s) == (
+        "copy",
+        pytest.approx(8.4),
+        pytest.approx(13.4),
+    )
+    before, within, after = label(copy, (0, 8.3), (8.3, 13.5), (13.5, 18))
+    assert sorted(public(archive)) == sorted([before, after])
+    archive.edit(within, {"access": "public"}, lift=True)
+    assert sorted(public(archive)) == sorted([before, within, after])
+
+
+def test_a_tape_that_is_opened_for_one_song_keeps_its_copy_back(archive, copied, label):
+    tape, copy = copied
+    archive.edit(tape, {"access": "restricted"})
+    archive.edit(copy, {"access": "public"})
+    first, _ = label(tape, (0, 10), (10, 15))
+    for each in (tape, first):
+        archive.edit(each, {"access": "public"})
+    assert public(archive) == [first]
+
+
+def test_a_copy_that_no_ingest_has_yet_compared_is_not_published(archive, copied, tmp_path):
+    tape, copy = copied
+    archive.edit(tape, {"access": "restricted"})
+    archive.edit(copy, {"access": "public"})
+    for table in ("same_sound", "sound_keys"):
+        archive.database.execute(f"DELETE FROM {table}")
+    assert archive.publish(tmp_path / "public").with_sound == 0
+
+
+def test_items_that_were_merged_share_the_restrictions_made_until_they_parted(archive, write_tune):
+    archive.ingest(write_tune("a.mid", 1), write_tune("b.mid", 2))
+    first, second = (archive.edit(each, {"access": "public"}).id for each in ("a.mid", "b.mid"))
+    archive.merge(first, second, anyway=True)
+    archive.undo()
+    archive.edit(first, {"access": "restricted"})
+    assert public(archive) == [second]
+    archive.undo()
+    archive.merge(first, second, anyway=True)
+    number = archive.history()[0].number
+    archive.edit(first, {"access": "restricted"})
+    archive.undo(number)
+    assert (causes(archive.item(second)), public(archive)) == (["copy"], [])
+
+
+def test_an_entry_that_also_released_keeps_its_restrictions_when_undone(archive, table, write_tune):
+    archive.ingest(write_tune("a.mid", 1), write_tune("b.mid", 2), write_tune("c.mid", 3))
+    first = archive.edit("a.mid", {"access": "public"}).id
+    table("file,access\na.mid,restricted\nb.mid,public\nc.mid,restricted\n")
+    assert [each.subject_id for each in archive.undo().kept] == [first]
+    assert public(archive) == []
+
+
+def test_an_embargo_ends_by_itself_and_outlasts_a_new_release(archive, split, label, table):
+    tape, first, second = split("public")
+    archive.edit(second, {"embargo": "31.12.2999"})
+    table(f"id,access\n{second},metadata\n")
+    held = archive.edit(second, {"access": "public"})
+    assert (held.embargo, causes(held), public(archive)) == ("2999-12-31", ["embargo"], [first])
+    label(tape, (0, 5, first), (5, 8, second))
+    assert (causes(archive.item(first)), public(archive)) == (["other embargo"], [])
+    label(tape, (0, 4, first), (4, 8, second))
+    table(f"id,embargo\n{second},2001-01-01\n")
+    assert sorted(public(archive)) == sorted([first, second])
+    archive.undo()
+    assert public(archive) == [first]
+
+
+@pytest.mark.parametrize(
+    ("typed", "day"),
+    [
+        *((x, "2031-01-31") for x in ("2031-01-31", "31.1.2031", "31/01/2031", "1/31/2031")),
+        ("2031-01-31 00:00:00", "2031-01-31"),
+        ("1.2.2031", "2031-02-01"),
+        ("2/2/2031", "2031-02-02"),
+    ],
+)
+def test_an_embargo_is_read_as_people_type_it(archive, record, typed, day):
+    assert archive.edit(record(), {"embargo": typed}).embargo == day
+
+
+@pytest.mark.parametrize(
+    ("typed", "cause"),
+    [("1/2/2031", "two days"), ("2031", "not a day"), ("31.2.2031", "not a day")],
+)
+def test_a_doubtful_embargo_is_refused(archive, record, typed, cause):
+    with pytest.raises(FonesError, match=cause):
+        archive.edit(record(), {"embargo": typed})
+
+
+@pytest.mark.parametrize(
+    ("file", "published"), [("box/01.mid", "public"), ("../01.mid", "metadata")]
+)
+def test_only_a_file_under_the_tables_folder_takes_a_records_release(
+    archive, table, write_tune, tmp_path, file, published
+):
+    (tmp_path / "accession").mkdir()
+    table("file,title,access\n01.mid,Awaited,public\n", "accession/t.csv", keep_unmatched=True)
+    for _ in range(2):
+        archive.ingest(write_tune(f"accession/{file}", 1), metadata=tmp_path / "accession/t.csv")
+        item = archive.item("01.mid")
+        assert (item.title, item.published_as) == ("Awaited", published)
 
 
 def test_a_split_is_not_undone_over_a_restricted_song(archive, split):
@@ -82,12 +242,9 @@ def test_removing_a_restricted_passage_releases_no_song_that_holds_it(archive, s
 
 
 def test_a_row_still_restricts_a_tape_after_its_split(archive, split, table):
-    tape, *_ = split("public")
+    split("public")
     report = table("file,access,place\ntape.mid,restricted,Baf\n", keep_unmatched=True)
     assert (public(archive), report.records_added) == ([], 0)
-    assert [each.problem for each in report.problems] == [
-        f"{tape}: the tape was changed; its songs keep their own values"
-    ]
     assert table("file,access,place\ntape.mid,restricted,Baf\n").problems == ()
 
 
@@ -106,13 +263,13 @@ def test_the_file_of_a_split_tape_lists_which_id_is_which(archive, split):
     assert f"{first} ({archive.item(first).title})" in str(raised.value)
 
 
-def test_a_split_tape_of_another_length_is_withheld_even_when_accepted(archive, split, tmp_path):
-    tape, *_ = split("public")
-    path = tmp_path / "tape.mid"
-    path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
-    (accepted,) = archive.ingest(path, accept_changes=True).files
-    assert (accepted.outcome, public(archive)) == ("accepted", [])
-    assert f"the tape {tape} is restricted" in accepted.detail
+def test_changed_sound_needs_a_new_release(archive, table, write_tune, tmp_path):
+    archive.ingest(write_tune("a.mid", 1))
+    table("file,access\na.mid,public\n")
+    path = write_tune("a.mid", 2)
+    report = archive.ingest(path, metadata=tmp_path / "table.csv", accept_changes=True)
+    assert ([causes(each) for each in report.held_back], public(archive)) == ([["new sound"]], [])
+    assert archive.edit("a.mid", {"access": "public"}).published_as == "public"
 
 
 def test_a_file_that_was_parted_from_a_record_is_not_given_to_it_again(archive, table, write_tune):

@@ -9,7 +9,6 @@ from dataclasses import replace
 import pytest
 
 from archive import Archive, FonesError
-from archive.catalogue.changes import ChangeSet
 from archive.demo.tunes import compose, perform
 from archive.exports.writers import write_pitch_csv
 from indexer.features.extractor import BlockExtractor
@@ -154,11 +153,6 @@ def test_rule_5_only_a_person_opens_an_item(archive, tapes, tmp_path):
     with pytest.raises(FonesError, match="row 3: access must be"):
         archive.import_metadata(table)
     assert published_access(archive, "b.mid") == "restricted"
-    with archive.database.transaction():
-        changes = ChangeSet(archive.database, "passage")
-        tape = archive.item("a.wav")
-        passage = changes.add_item(tape.recording_id, 0.2, 0.4)
-    assert {published_access(archive, each) for each in (tape.id, passage)} == {"restricted"}
 
 
 def test_a_second_writer_is_told_and_a_backup_is_consistent(

@@ -63,10 +63,10 @@ def test_an_import_is_all_or_nothing(archive, apply, monkeypatch):
     def full_disk(*_):
         raise OSError
 
-    monkeypatch.setattr(ChangeSet, "set_access", full_disk)
+    monkeypatch.setattr(ChangeSet, "set_many", full_disk)
     with pytest.raises(OSError, match=r"^$"):
         apply("file,place,access\na.mid,Paphos,\nb.mid,Baf,public\n")
-    for table in ("item_values", "fields", "changes", "change_sets"):
+    for table in ("decisions", "imported_cells", "item_values", "fields", "changes", "change_sets"):
         assert archive.tables()[table].count == 0
 
 

@@ -162,7 +162,8 @@ def test_changed_sound_is_withheld_until_accepted(archive, item, tapes, write_tu
 
     assert outcomes(archive.ingest(tapes, accept_changes=True)) == {"a.wav": "accepted"}
     assert hashes(archive) == {item.sha256: "former", sha256(new): "current"}
-    assert may_publish(archive, item) == "public"
+    assert may_publish(archive, item) == "metadata"
+    assert archive.edit(item.id, {"access": "public"}).published_as == "public"
     accepted = archive.show(item.id)
     assert (accepted.duration_s, accepted.item.metadata) == (pytest.approx(3, 0.01), item.metadata)
 

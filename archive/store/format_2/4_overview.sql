@@ -5,16 +5,16 @@ SELECT
     items.id,
     coalesce(
         (SELECT value FROM item_values WHERE item_id = items.id AND field = 'title'),
-        file_facts.title,
-        locations.stem,
-        recordings.first_name
+        coalesce(file_facts.title, locations.stem, recordings.first_name)
+            || coalesce(' #' || items.number, '')
     ) AS title,
     coalesce(
         (SELECT group_concat(value, '; ') FROM item_values
          WHERE item_id = items.id AND field = 'performer'),
         file_facts.performer
     ) AS performer,
-    coalesce(file_facts.title, locations.stem, recordings.first_name) AS file_title,
+    coalesce(file_facts.title, locations.stem, recordings.first_name)
+        || coalesce(' #' || items.number, '') AS file_title,
     file_facts.performer AS file_performer,
     recordings.kind,
     items.start_s,
@@ -22,6 +22,11 @@ SELECT
     items.start_s = 0 AND items.end_s IS NULL AS is_whole,
     items.is_container,
     items.access,
+    items.embargo,
+    (SELECT id FROM items AS tape WHERE recording_id = items.recording_id AND is_container)
+        AS tape_id,
+    (SELECT access FROM items AS tape WHERE recording_id = items.recording_id AND is_container)
+        AS tape_access,
     items.recording_id,
     locations.root_id,
     locations.path,

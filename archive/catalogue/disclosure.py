@@ -1,0 +1,39 @@
+"""The one rule of which words others may be shown. Whatever is not named here stays behind."""
+
+from collections.abc import Collection
+
+from archive.catalogue.items import Item
+from archive.catalogue.timeline import PUBLIC
+from archive.store.fields import AWAITED_FILE, COMPUTED_FIELDS, NOT_FIELDS, stored_field
+from indexer.errors import FonesError
+from indexer.store.database import Database
+
+DESCRIPTION = (
+    *("title", "other_titles", "performer", "tradition", "genre", "foni", "makam", "instrument"),
+    *("texture", "place", "place_greek", "place_turkish", "date", "collector", "language"),
+    *("collection", "carrier", "side", "shelf_mark", "rights"),
+)
+ONLY_WITH_SOUND = ("lyrics",)  # The words are the song, not its description.
+NEVER_SHOWN = ("notes", AWAITED_FILE.name, *COMPUTED_FIELDS, *(f.name for f in NOT_FIELDS))
+
+
+def disclosed(item: Item, added: Collection[str] = ()) -> dict[str, tuple[str, ...]]:
+    """The values of an item that is to be described to others, with any `added` fields.
+
+    Only what a person entered: a file's name and tags were never read with a public in mind.
+    """
+    allowed = {*DESCRIPTION, *added}.difference(ONLY_WITH_SOUND)
+    allowed.update(ONLY_WITH_SOUND if item.published_as == PUBLIC else ())
+    allowed.difference_update(item.computed_fields)
+    return {field: values for field, values in item.metadata.items() if field in allowed}
+
+
+def added_fields(database: Database, headers: Collection[str]) -> list[str]:
+    names = []
+    for header in headers:
+        if (field := stored_field(database, header)) is None:
+            raise FonesError(f"this archive has no field {header!r}")
+        if field.name in NEVER_SHOWN:
+            raise FonesError(f"{field.name} is never published")
+        names.append(field.name)
+    return names

@@ -1,0 +1,83 @@
+"""What keeps an item from being published, in words."""
+
+import math
+import sqlite3
+from dataclasses import dataclass
+
+from archive.catalogue.timeline import Interval
+
+_RELEASE = "`archive edit {id} --access public`"
+# For each cause: what to say, and how to release the item.
+_CAUSES = {
+    "changed file": (
+        "Its file has changed",
+        "Restore it; or run `archive ingest FILE --accept-changes`, and release it again",
+    ),
+    "tape": (
+        "Its tape is {access}",
+        "`archive edit {by} --access public` opens the tape, and each song keeps its own access",
+    ),
+    "embargo": (
+        "It is under an embargo until {until}",
+        '`archive edit {by} --embargo ""` ends that',
+    ),
+    "other embargo": (
+        "{span} is under the embargo of item {by} until {until}",
+        "`archive edit {id} --access public --lift` overrules that",
+    ),
+    "own restriction": ("{span} was made {access} earlier", f"{_RELEASE} releases it"),
+    "restriction": (
+        "{span} was made {access} under item {by}",
+        "`archive edit {id} --access public --lift` overrules that",
+    ),
+    "copy": (
+        "{span} is also in a copy, and was made {access} there under item {by}",
+        "`archive edit {id} --access public --lift` overrules that",
+    ),
+    "new sound": (
+        "Its sound has changed since it was released",
+        f"Listen to it; {_RELEASE} then releases it",
+    ),
+    "unreleased": ("Nobody has released {span}", f"{_RELEASE} releases it"),
+}
+
+
+@dataclass(frozen=True)
+class Hold:
+    """One thing that keeps an item, or its sound, from being published."""
+
+    cause: str
+    access: str  # The most that it lets through.
+    reason: str  # What it is, and how to release the item.
+    item_id: str | None  # Under which it was decided.
+    start_s: float  # In the recording.
+    end_s: float | None
+    until: str | None
+    entry: int | None  # Of the history.
+
+
+def hold_of(item: sqlite3.Row, cause: str, intervals: list[Interval]) -> Hold:
+    first, last = intervals[0], intervals[-1]
+    decision = None if cause == "unreleased" else first.decision
+    by = (
+        decision.item_id
+        if decision
+        else {"tape": item["tape_id"], "embargo": item["id"]}.get(cause)
+    )
+    until = item["embargo"] if cause == "embargo" else decision and decision.until
+    entry, end_s = decision and decision.decided_in, last.end_s if last.end_s < math.inf else None
+    span = "its sound"
+    if any((x.start_s, x.end_s) != (item["start_s"], item["end_s"] or math.inf) for x in intervals):
+        span += " from " + " and ".join(
+            f"{x.start_s:.1f} s to {x.end_s:.1f} s" for x in intervals[:3]
+        )
+    words = {
+        "id": item["id"],
+        "by": by,
+        "access": first.access,
+        "span": span,
+        "until": until,
+    }
+    what, remedy = (text.format(**words) for text in _CAUSES[cause])
+    reason = f"{what[0].upper()}{what[1:]}. {remedy}."
+    return Hold(cause, first.access, reason, by, first.start_s, end_s, until, entry)

@@ -1,0 +1,94 @@
+"""Tells a table's news from what was imported before, which must not overrule a later edit."""
+
+from collections import defaultdict
+from collections.abc import Collection, Mapping
+from pathlib import Path
+
+from archive.catalogue.sheets.matching import Cells
+from archive.catalogue.timeline import is_stricter
+from archive.store import imported, log, merged
+from archive.store.fields import ACCESS
+from archive.store.imported import Imported
+from indexer.store.database import Database
+
+_Said = dict[str, dict[str, tuple[str, ...]]]  # By field, and then by the table's name.
+
+
+class EarlierImports:
+    """What each table last said of some items. `exported_after` is each row's own column."""
+
+    def __init__(
+        self, database: Database, table: Path, exported_after: Mapping[str, int | None]
+    ) -> None:
+        self._database, self._table = database, table
+        self._name = table.name.encode(errors="replace").decode()
+        self._said: dict[str, _Said] = defaultdict(lambda: defaultdict(dict))
+        self._new: dict[str, Cells] = {}
+        now = {each: each for each in exported_after}
+        now |= {x.id: x.item_id for x in merged.select(database) if x.item_id in exported_after}
+        earlier = imported.of_items(database, now)
+        forgotten = _Forgotten(database, earlier)
+        for each in earlier:
+            item_id = now[each.item_id]
+            # A later export shows the later edits, so what is typed into it is news.
+            if (since := exported_after[item_id]) is None or each.after_entry > since:
+                for field in forgotten.remembered(each):
+                    self._said[item_id][field][each.table_name] = tuple(each.cells[field])
+
+    def unchanged(self, item_id: str, cells: Cells, access: str) -> list[str]:
+        """The fields whose cells are as they were. All others are remembered by `save`."""
+        if not (said := self._said.get(item_id)):
+            self._new[item_id] = dict(cells)
+            return []
+        self._new[item_id] = {
+            x: cell for x, cell in cells.items() if said[x].get(self._name) != cell
+        }
+        return [
+            field
+            for field, cell in cells.items()
+            if field not in self._new[item_id]
+            # A table that was renamed is the same table; but a restriction is never passed over.
+            or (
+                self._name not in said[field]
+                and cell in said[field].values()
+                and not (field == ACCESS.name and is_stricter(cell[0], access))
+            )
+        ]
+
+    def save(self, entry: int | None) -> None:
+        folder = str(self._table.parent.resolve()).encode(errors="replace").decode()
+        where = self._name, folder, entry, log.latest_number(self._database)
+        imported.add(
+            self._database, (Imported(x, *where, new) for x, new in self._new.items() if new)
+        )
+
+
+class _Forgotten:
+    """An import that was undone may be made again, and an item that was removed be described again.
+
+    Not so where a person has edited the field since; and a removal never renews a release.
+    """
+
+    def __init__(self, database: Database, earlier: Collection[Imported]) -> None:
+        self._undone = log.undone_numbers(database) if earlier else set()
+        removed = log.removed_items(database) if earlier else {}
+        self._removed = {x: number for x, number in removed.items() if number not in self._undone}
+        doubtful = {
+            x.item_id for x in earlier if x.entry in self._undone or x.item_id in self._removed
+        }
+        self._edited = {
+            (each.subject_id, each.name): each.number
+            for each in (log.changes_to(database, doubtful) if doubtful else ())
+            if each.number not in self._undone and each.number != removed.get(each.subject_id)
+        }
+
+    def remembered(self, each: Imported) -> Collection[str]:
+        is_undone = each.entry in self._undone
+        if not (is_undone or self._removed.get(each.item_id, 0) > each.after_entry):
+            return each.cells
+        return [
+            field
+            for field in each.cells
+            if self._edited.get((each.item_id, field), 0) > each.after_entry
+            or (field == ACCESS.name and not is_undone)
+        ]

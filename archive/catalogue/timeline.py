@@ -1,0 +1,157 @@
+"""What people's decisions come to, second by second. Pure: `access.py` brings it the decisions.
+
+A second is published only if it is released and no restriction stands on it. Decisions are applied
+in order, and each touches only its own span:
+
+| kind | made by | effect |
+|---|---|---|
+| access | setting an item's access | releases up to that level; replaces the item's restriction |
+| tape | the same, on a split tape | replaces the tape's restriction, and releases nothing |
+| embargo | setting or clearing one | replaces that item's embargo |
+| lift | a confirmation | eases every restriction and embargo to its level, whoever made it |
+| release | an upgrade, or a publication | releases up to that level, and lifts nothing |
+| new sound | accepting a changed file | ends every release of sound; descriptions stay released |
+"""
+
+import math
+from bisect import bisect_left, bisect_right
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from operator import attrgetter
+from typing import NamedTuple
+
+from archive.store.decisions import Decision
+
+ACCESS_LEVELS = RESTRICTED, METADATA, PUBLIC = (
+    "restricted",
+    "metadata",
+    "public",
+)  # Strictest first.
+SAME_TIME_S = 0.001  # Label tracks are read to the millisecond.
+
+
+def strictest(*levels: str) -> str:
+    return min(levels, key=ACCESS_LEVELS.index)
+
+
+def is_stricter(level: str, than: str) -> bool:
+    return ACCESS_LEVELS.index(level) < ACCESS_LEVELS.index(than)
+
+
+class Interval(NamedTuple):
+    start_s: float
+    end_s: float
+    access: str
+    decision: Decision | None = None  # None where nobody has decided.
+
+
+class Intervals:
+    """Disjoint, and in order."""
+
+    def __init__(self) -> None:
+        self._all: list[Interval] = []
+
+    def within(self, start_s: float, end_s: float) -> list[Interval]:
+        return [
+            each._replace(start_s=max(each.start_s, start_s), end_s=min(each.end_s, end_s))
+            if each.start_s < start_s or each.end_s > end_s
+            else each
+            for each in self._all[self._slice(start_s, end_s)]
+        ]
+
+    def put(self, new: Interval) -> None:
+        where = self._slice(new.start_s, new.end_s)
+        old = self._all[where]
+        before = [x._replace(end_s=new.start_s) for x in old[:1] if x.start_s < new.start_s]
+        after = [x._replace(start_s=new.end_s) for x in old[-1:] if x.end_s > new.end_s]
+        self._all[where] = [*before, new, *after]
+
+    def _slice(self, start_s: float, end_s: float) -> slice:
+        first = bisect_right(self._all, start_s, key=attrgetter("end_s"))
+        return slice(first, bisect_left(self._all, end_s, key=attrgetter("start_s")))
+
+
+_ALL_TIME = Interval(0, math.inf, RESTRICTED)
+
+
+class Timeline:
+    """One recording's. `today` is an ISO date, on which some embargoes have ended."""
+
+    def __init__(self, decisions: Iterable[Decision], today: str) -> None:
+        self._today = today
+        self._releases = Intervals()
+        self._releases.put(_ALL_TIME)
+        self._restrictions: dict[tuple[str | None, bool], Intervals] = defaultdict(Intervals)
+        self._of_opened_tapes: list[Interval] = []
+        self._lifts: list[Interval] = []
+        for decision in decisions:
+            self._apply(decision)
+
+    def releases(self, start_s: float, end_s: float) -> list[Interval]:
+        """They cover the span. Seconds that nobody released are restricted, with no decision."""
+        return _without_slivers(self._releases.within(start_s, end_s), end_s - start_s)
+
+    def restrictions(self, start_s: float, end_s: float) -> list[Interval]:
+        """Embargoes too."""
+        found = [
+            each
+            for of_item in self._restrictions.values()
+            for each in of_item.within(start_s, end_s)
+            if each.access != PUBLIC
+            and each.decision
+            and (each.decision.until or "9") > self._today
+        ]
+        return _without_slivers(found, end_s - start_s)
+
+    def restrictions_on_copies(self) -> Iterator[Interval]:
+        """A tape that was restricted and then opened for some songs still keeps back the rest."""
+        yield from self.restrictions(0, math.inf)
+        for old in self._of_opened_tapes:
+            for each in self.releases(old.start_s, old.end_s):
+                if each.access != PUBLIC:
+                    yield each._replace(decision=old.decision)
+
+    def less_lifted(self, restriction: Interval) -> list[Interval]:
+        """What is left of a copy's restriction, given in this recording's seconds."""
+        left = Intervals()
+        left.put(restriction)
+        for lift in self._lifts:
+            if _order(lift) > _order(restriction):
+                _ease(left, lift)
+        found = [each for each in left.within(-math.inf, math.inf) if each.access != PUBLIC]
+        return _without_slivers(found, math.inf)
+
+    def _apply(self, decision: Decision) -> None:
+        kind = decision.kind
+        new = Interval(decision.start_s, decision.end_s or math.inf, decision.access, decision)
+        if kind in ("access", "release"):
+            self._releases.put(new)
+        if kind == "tape" and new.access == PUBLIC:
+            lifted = self._restrictions[decision.item_id, False].within(0, math.inf)
+            self._of_opened_tapes += [each for each in lifted if each.access != PUBLIC]
+        if kind in ("access", "tape", "embargo"):
+            self._restrictions[decision.item_id, kind == "embargo"].put(new)
+        if kind == "lift":
+            self._lifts.append(new)
+            for of_item in self._restrictions.values():
+                _ease(of_item, new)
+        if kind == "new sound":
+            for each in self._releases.within(0, math.inf):
+                if each.access == PUBLIC:
+                    self._releases.put(each._replace(access=METADATA, decision=decision))
+
+
+def _ease(restrictions: Intervals, lift: Interval) -> None:
+    for each in restrictions.within(lift.start_s, lift.end_s):
+        if is_stricter(each.access, lift.access):
+            restrictions.put(each._replace(access=lift.access))
+
+
+def _order(interval: Interval) -> int:
+    return (interval.decision and interval.decision.id) or 0
+
+
+def _without_slivers(intervals: list[Interval], span_s: float) -> list[Interval]:
+    """A label that comes back from an editor may have moved by a rounding."""
+    shortest_s = min(SAME_TIME_S, span_s / 2)
+    return [each for each in intervals if each.end_s - each.start_s >= shortest_s]

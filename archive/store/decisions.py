@@ -1,0 +1,61 @@
+"""`decisions`: what people have decided on access, on the recordings' own seconds."""
+
+import json
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+from typing import NamedTuple
+
+from indexer.store.database import IN_LIST, Database
+
+
+class Decision(NamedTuple):
+    kind: str  # `archive.catalogue.timeline` lists them.
+    recording_id: str | None  # None for a record that awaits its sound.
+    start_s: float
+    end_s: float | None  # None: to the recording's end.
+    item_id: str | None  # Under which it was made.
+    access: str
+    until: str | None = None  # An embargo's end.
+    decided_in: int | None = None  # An entry of the history.
+    placed_in: int | None = None  # A later one, in which a record brought it to its file.
+    id: int | None = None  # A later decision has a higher one.
+
+
+_COLUMNS = ", ".join(Decision._fields)
+
+
+def add(database: Database, decisions: Iterable[Decision]) -> None:
+    database.insert(f"decisions ({_COLUMNS})", list(decisions))
+
+
+def on_recordings(database: Database, recording_ids: Collection[str]) -> dict[str, list[Decision]]:
+    """Those that stand, oldest first."""
+    found = defaultdict(list)
+    for each in _select(database, f"recording_id {IN_LIST}", json.dumps(list(recording_ids))):
+        found[str(each.recording_id)].append(each)
+    return found
+
+
+def under_item(database: Database, recording_id: str | None, item_id: str) -> list[Decision]:
+    """Those that stand, oldest first."""
+    return _select(database, "recording_id IS ? AND item_id = ?", recording_id, item_id)
+
+
+def items_decided_in(database: Database, entry: int) -> set[str]:
+    select = "SELECT item_id FROM decisions WHERE ? IN (decided_in, placed_in)"
+    return set(database.column(select, (entry,)))
+
+
+def set_undone(database: Database, entry: int, *, undone: bool, spared: Collection[str]) -> None:
+    """Take back an entry's decisions, or let them stand again; but not those under these items."""
+    bit = "CASE WHEN decided_in = ?1 THEN 1 ELSE 2 END"
+    database.execute(
+        f"UPDATE decisions SET undone = undone {'|' if undone else '& ~'} {bit}"
+        f" WHERE ?1 IN (decided_in, placed_in) AND item_id NOT {IN_LIST} AND kind != 'new sound'",
+        (entry, json.dumps(list(spared))),
+    )
+
+
+def _select(database: Database, condition: str, *parameters: str | None) -> list[Decision]:
+    select = f"SELECT {_COLUMNS} FROM decisions WHERE {condition} AND NOT undone ORDER BY id"
+    return list(map(Decision._make, database.tuples(select, parameters)))

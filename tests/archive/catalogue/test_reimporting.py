@@ -1,0 +1,116 @@
+"""Only a cell that is new, or has changed since it was imported, overrules the archive."""
+
+import pytest
+from openpyxl import Workbook
+
+from archive import FonesError
+from archive.catalogue.changes import ChangeSet
+from archive.catalogue.sheets.importing import import_table
+from archive.catalogue.sheets.table import read_table
+
+ROW = "file,title,place,access\na.mid,Old,Baf,public\n"
+
+
+@pytest.fixture(autouse=True)
+def _tunes(archive, write_tune):
+    archive.ingest(*(write_tune(f"{name}.mid", seed) for seed, name in enumerate("abc")))
+
+
+def shown(archive):
+    item = archive.item("a.mid")
+    return item.title, item.published_as
+
+
+@pytest.mark.parametrize("name", ["table.csv", "table (copy).csv"])
+def test_an_old_row_does_not_overrule_a_later_edit(archive, table, name):
+    table(ROW)
+    archive.edit("a.mid", {"title": "New", "access": "restricted"})
+    report = table(ROW + "b.mid,Added,,public\n", name)
+    assert (shown(archive), archive.item("b.mid").title) == (("New", "restricted"), "Added")
+    assert [(x.row, x.problem.split()[0]) for x in report.problems] == [(2, "title"), (2, "access")]
+
+
+def test_a_cell_counts_though_it_changed_nothing_when_first_imported(archive, table):
+    archive.edit("a.mid", {"title": "Old", "place": "Baf", "access": "public"})
+    assert table(ROW).changes == 0
+    archive.edit("a.mid", {"title": "New", "access": "restricted"})
+    table(ROW)
+    assert shown(archive) == ("New", "restricted")
+
+
+def test_a_changed_cell_is_applied(archive, table):
+    table(ROW)
+    archive.edit("a.mid", {"title": "New", "access": "restricted"})
+    table(ROW.replace("Old", "Newer").replace("public", "metadata"))
+    table(ROW)
+    assert shown(archive) == ("Old", "public")
+
+
+def test_a_restriction_in_another_table_is_never_passed_over(archive, table):
+    table("file,access\na.mid,restricted\n")
+    archive.edit("a.mid", {"access": "public"})
+    table("file,access\na.mid,restricted\n", "withdrawn.csv")
+    assert shown(archive) == ("a", "restricted")
+
+
+def test_an_import_that_was_undone_can_be_made_again_but_not_over_an_edit(archive, table):
+    table(ROW)
+    archive.undo()
+    number = table(ROW).number
+    assert shown(archive) == ("Old", "public")
+    archive.edit("a.mid", {"access": "restricted"})
+    archive.undo(number)
+    table(ROW)
+    assert shown(archive) == ("Old", "restricted")
+
+
+def test_an_item_that_is_added_again_is_described_again_but_not_released(archive, table, tmp_path):
+    table(ROW)
+    archive.edit("a.mid", {"place": None})
+    archive.remove("a.mid")
+    archive.ingest(tmp_path / "a.mid", metadata=tmp_path / "table.csv")
+    assert (archive.item("a.mid").metadata, shown(archive)[1]) == (
+        {"title": ("Old",)},
+        "restricted",
+    )
+
+
+def test_a_fresh_export_may_repeat_an_earlier_edit(archive, tmp_path):
+    path = tmp_path / "out.csv"
+    for _ in range(2):
+        archive.edit("a.mid", {"title": "By hand"})
+        archive.export_metadata(path)
+        path.write_text(path.read_text("utf-8").replace("By hand", "In Excel"), "utf-8")
+        archive.import_metadata(path)
+        assert archive.item("a.mid").title == "In Excel"
+
+
+def test_a_table_read_before_an_edit_does_not_overrule_it(archive, tmp_path):
+    (path := tmp_path / "table.csv").write_text(ROW)
+    archive.edit("a.mid", {"title": "New", "access": "restricted"})
+    with archive.database.transaction():
+        import_table(ChangeSet(archive.database, "import"), read_table(path), since=0)
+    assert (shown(archive), archive.item("a.mid").metadata["place"]) == (
+        ("New", "restricted"),
+        ("Baf",),
+    )
+
+
+@pytest.mark.parametrize("header", ["Access level", "ΕΠΙΠΕΔΟ ΠΡΟΣΒΑΣΗΣ", "Erişim düzeyi"])
+def test_a_merged_cell_restricts_each_of_its_rows(archive, tmp_path, header):
+    book = Workbook()
+    for row in (["File", header], [], ["a.mid", "Restricted"], ["b.mid"], ["c.mid"]):
+        book.active.append(row)
+    for cells in ("A1:A2", "B1:B2", "B3:B5"):
+        book.active.merge_cells(cells)
+    book.save(tmp_path / "table.xlsx")
+    for item_id in archive.item_ids():
+        archive.edit(item_id, {"access": "public"})
+    assert archive.import_metadata(tmp_path / "table.xlsx").problems == ()
+    assert archive.item_ids({"access": "restricted"}) == archive.item_ids()
+
+
+def test_a_restriction_under_an_unknown_header_is_asked_about(archive, table):
+    with pytest.raises(FonesError, match="'Visibility' says `restricted`; head it `access`"):
+        table("file,Visibility\na.mid,public\nb.mid,Restricted\n")
+    assert table("file,Visibility,access\nb.mid,Restricted,\n").new_fields == ("Visibility",)
