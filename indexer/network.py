@@ -17,6 +17,7 @@ class Network:
     def __init__(self, onnx: bytes) -> None:
         import onnxruntime  # noqa: TID251
 
+        onnxruntime.disable_telemetry_events()  # The caller's program may have imported it first.
         self.onnx = onnx
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1

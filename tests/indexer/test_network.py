@@ -14,6 +14,22 @@ import numpy as np
 from indexer.melody.encoder import encode
 print(encode(np.ones((3, 96), np.float32)).shape)
 """
+# The variable stays set here, or this test would itself send telemetry.
+IMPORT_IT_FIRST = """
+import onnxruntime
+onnxruntime.disable_telemetry_events = lambda: print("off")
+session = onnxruntime.InferenceSession
+onnxruntime.InferenceSession = lambda *arguments: print("session") or session(*arguments)
+"""
+
+
+def test_events_are_turned_off_for_a_program_that_imported_the_runtime_first():
+    printed = subprocess.check_output(
+        [sys.executable, "-c", IMPORT_IT_FIRST + RUN_A_NETWORK],
+        env=os.environ | {"ORT_DISABLE_TELEMETRY": "1"},
+        text=True,
+    )
+    assert printed.startswith("off\nsession\n")
 
 
 def test_running_a_network_leaves_no_device_id_or_telemetry(tmp_path, pytestconfig):
