@@ -1,4 +1,4 @@
-"""Who may ask what. It wraps all of Datasette, whose own checks skip a plugin's routes."""
+"""Who may ask what. It wraps Datasette and every plugin, whose routes Datasette never checks."""
 
 import re
 from collections.abc import Awaitable, Callable

@@ -13,7 +13,6 @@ from datasette.utils.asgi import Base400
 from datasette.views.base import DatasetteError
 
 from archive.web.files import FileReply, static_url
-from archive.web.guards import Asgi, guard
 from archive.web.request import PageError, PageRequest
 from archive.web.routes import ROUTES, Route
 from archive.web.site import Site
@@ -34,12 +33,6 @@ def attach(datasette: Datasette, site: Site) -> None:
 def register_routes(datasette: Datasette) -> list[tuple[str, Callable[..., Any]]]:
     site = _sites.get(datasette)
     return [(f"^{route.path}$", _view(site, route)) for route in ROUTES] if site else []
-
-
-@hookimpl
-def asgi_wrapper(datasette: Datasette) -> Callable[[Asgi], Asgi]:
-    site = _sites.get(datasette)
-    return partial(guard, site=site) if site else lambda app: app
 
 
 @hookimpl

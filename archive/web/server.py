@@ -17,6 +17,7 @@ from datasette.plugins import pm
 
 from archive.web import plugin
 from archive.web.browser import has_display, opened_in_browser
+from archive.web.guards import guard
 from archive.web.site import Reach, Site
 from archive.workspace import archive_folder
 from indexer.errors import FonesError
@@ -70,7 +71,7 @@ class App:
             },
         )
         plugin.attach(datasette, site)
-        self.site, self._app = site, datasette.app()
+        self.site, self._app = site, guard(datasette.app(), site)
 
 
 def run_server(

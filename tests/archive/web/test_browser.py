@@ -41,13 +41,17 @@ def open_site(browser, serve):
     """Gives a page. Nothing may be logged as an error, or be asked of another site."""
     faults, contexts = [], []
 
-    def opened(folder, **options):
+    def opened(folder, *, expected_status=None, **options):
+        def note_error(line):
+            if line.type == "error" and f"status of {expected_status}" not in line.text:
+                faults.append(line.text)
+
         url, app = serve(folder)
         contexts.append(browser.new_context(base_url=url, **options))
         page = contexts[-1].new_page()
         page.set_default_timeout(PATIENCE_MS)
         page.add_init_script(NOTE_THE_START)
-        page.on("console", lambda line: line.type == "error" and faults.append(line.text))
+        page.on("console", note_error)
         page.on("pageerror", faults.append)
         own = (url, "blob:", "data:")
         page.on("request", lambda asked: asked.url.startswith(own) or faults.append(asked.url))
@@ -58,7 +62,7 @@ def open_site(browser, serve):
     yield opened
     for context in contexts:
         context.close()
-    assert [each for each in faults if not re.search("status of 40[39]", str(each))] == []
+    assert faults == []
 
 
 def playing_from_s(page):
@@ -162,7 +166,7 @@ def test_the_archivist_edits_and_decides_on_suggestions(demo, own_copy, open_sit
 def test_two_forms_that_change_one_field_are_asked_which_to_keep(demo, own_copy, open_site):
     with Archive(own_copy) as archive:
         archive.edit(demo.song, {"lyrics": "One\r\ntwo\rthree"})
-    first = open_site(own_copy, viewport={"width": 360, "height": 740})
+    first = open_site(own_copy, expected_status=409, viewport={"width": 360, "height": 740})
     second = first.context.new_page()
     for page, access, notes in [(first, "Only the", "Mine"), (second, "Nothing is", demo.markup)]:
         page.goto(f"/item/{demo.song}/edit")
@@ -191,7 +195,7 @@ def test_two_forms_that_change_one_field_are_asked_which_to_keep(demo, own_copy,
 def test_two_archives_keep_their_own_sign_in_until_each_is_signed_out(
     demo, own_copy, open_site, serve
 ):
-    page, (other_url, other_app) = open_site(demo.folder), serve(own_copy)
+    page, (other_url, other_app) = open_site(demo.folder, expected_status=403), serve(own_copy)
     page.evaluate("""document.cookie = 'another={"program": [1, 2]}'; document.cookie = 'a@b=1'""")
     other = page.context.new_page()
     other.goto(other_url)
@@ -234,7 +238,7 @@ def test_every_page_is_accessible_and_fits_a_phone(demo, pages, open_site):
     findings = []
     for number, path in enumerate(pages):
         page.emulate_media(color_scheme="dark" if number % 3 == 2 else "light")
-        page.goto(path)
+        assert page.goto(path).ok, path
         if path == "/hum":
             page.locator("[type=file]").set_input_files(demo.hum)
             page.locator(".passage").first.wait_for()

@@ -8,6 +8,8 @@ from urllib.request import url2pathname
 
 import httpx
 import pytest
+from datasette import Response, hookimpl
+from datasette.plugins import pm
 
 from archive import FonesError
 from archive.web.browser import has_display
@@ -51,6 +53,22 @@ def test_nothing_answers_without_the_sign_in(demo, visit):
     assert "Bearer" in visitor.get("/search.json").json()["error"]
     assert "Oturum açmadınız" in visitor.get("/archive", headers={"accept-language": "tr"}).text
     assert visitor.get("/static/site.css").status_code == 200
+
+
+def test_another_datasette_plugin_is_behind_the_sign_in_too(demo, visit):
+    class Plugin:
+        __name__ = __name__
+
+        @hookimpl(trylast=True)
+        def asgi_wrapper(self):
+            return lambda app: lambda scope, receive, send: Response.text("Data").asgi_send(send)
+
+    pm.register(plugin := Plugin())
+    try:
+        visitor = visit(demo.folder, signed_in=False)
+    finally:
+        pm.unregister(plugin)
+    assert statuses(visitor, demo) == {403}
 
 
 def test_a_browser_caches_the_styles_and_nothing_of_the_archive(demo, visit):
