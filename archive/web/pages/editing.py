@@ -7,6 +7,7 @@ from datasette import Response
 
 from archive.catalogue.items import Item
 from archive.catalogue.timeline import ACCESS_LEVELS, RESTRICTED
+from archive.store import decisions
 from archive.store.fields import AWAITED_FILE, STANDARD_FIELDS, own_fields
 from archive.web.markup import as_catalogued
 from archive.web.request import PageError, PageRequest
@@ -21,18 +22,19 @@ class Draft:
 
     now: Texts
     was: Texts
+    decision: str | None = None  # The last one on access, when the form was shown.
 
     @property
     def changes(self) -> Texts:
         return {name: text for name, text in self.now.items() if text != self.was.get(name, "")}
 
-    def conflicts(self, saved: Texts) -> Texts:
+    def conflicts(self, saved: Texts, decision: str) -> Texts:
         """What is saved in those changed fields that were also changed, otherwise, elsewhere."""
-        return {
-            name: saved[name]
-            for name, text in self.changes.items()
-            if name in saved and saved[name] not in (self.was.get(name, ""), text)
-        }
+        changed = {name for name in saved if saved[name] != self.was.get(name, "")}
+        if self.decision not in (None, decision):  # A restriction reads the same as the default.
+            changed.add("access")
+        mine = self.changes
+        return {name: saved[name] for name in mine if name in changed and saved[name] != mine[name]}
 
 
 def form(request: PageRequest) -> Response:
@@ -45,7 +47,7 @@ def save(request: PageRequest) -> Response:
     try:
         with request.archive.database.transaction():  # No edit gets in after the check.
             item = request.item()
-            if draft.conflicts(_saved(request, item)):
+            if draft.conflicts(_saved(request, item), _last_decision(request, item)):
                 return _form(request, draft, 409)
             request.archive.edit(item.id, draft.changes)
     except FonesError as error:
@@ -60,8 +62,8 @@ def ask_again(request: PageRequest) -> Response:
 
 def decide(request: PageRequest) -> Response:
     item, posted, archive = _editable(request), dict(request.posted()), request.archive
-    decisions = {"accept": archive.accept_suggestion, "reject": archive.reject_suggestion}
-    if not (decision := decisions.get(posted.get("decision", ""))):
+    choices = {"accept": archive.accept_suggestion, "reject": archive.reject_suggestion}
+    if not (decision := choices.get(posted.get("decision", ""))):
         raise PageError(400, "decision is accept or reject")
     decision(item.id, posted.get("field", ""), posted.get("value"))
     return Response.redirect(f"/item/{item.id}?saved=1", 303)
@@ -103,6 +105,11 @@ def _saved(request: PageRequest, item: Item) -> Texts:
     } | {"access": item.access, "embargo": item.embargo or ""}
 
 
+def _last_decision(request: PageRequest, item: Item) -> str:
+    made = decisions.under_item(request.archive.database, item.recording_id, item.id)
+    return str(max((each.id or 0 for each in made if each.kind != "embargo"), default=0))
+
+
 def _posted_draft(request: PageRequest) -> Draft:
     """After a conflict the form also sends what was `saved` meanwhile, and which to `keep`."""
     posted = [(name, _as_typed(text)) for name, text in request.posted()]
@@ -112,7 +119,8 @@ def _posted_draft(request: PageRequest) -> Draft:
     )
     settled = {name: text for name, text in saved.items() if name in keep}
     given_up = {name: text for name, text in settled.items() if keep[name] != "mine"}
-    return Draft(now | given_up, was | settled)
+    decision = dict(posted).get("saved_decision" if "access" in settled else "decision")
+    return Draft(now | given_up, was | settled, decision)
 
 
 def _as_typed(text: str) -> str:
@@ -124,13 +132,16 @@ def _form(request: PageRequest, draft: Draft, status: int = 200, problem: str = 
     """What was typed is shown again, and every other field as it is now saved."""
     item = _editable(request)
     saved, changes = _saved(request, item), draft.changes
+    decision = _last_decision(request, item)
     return request.html(
         "edit.html",
         status,
         item=item,
         now=saved | changes,
         was=saved | {name: draft.was.get(name, "") for name in changes},
-        conflicts=draft.conflicts(saved),
+        conflicts=draft.conflicts(saved, decision),
+        decision=("access" in changes and draft.decision) or decision,
+        saved_decision=decision,
         problem=problem,
         is_stale=status == 403,
         levels=ACCESS_LEVELS,

@@ -49,6 +49,19 @@ def test_a_restriction_is_not_overwritten_unasked(archive, song, editor, command
     assert (archive.item(song).access, archive.item(song).title) == ("restricted", "New")
 
 
+def test_a_restriction_counts_although_the_default_reads_the_same(archive, editor, write_tune):
+    archive.ingest(write_tune("new.mid", 2))
+    path = f"/item/{archive.item('new.mid').id}/edit"
+    form = fields_of(editor.get(path)) | {"now:access": "public"}
+    archive.edit("new.mid", {"access": "restricted"})
+    for _ in range(2):
+        asked = editor.post(path, data=form)
+        assert (asked.status_code, archive.item("new.mid").access) == (409, "restricted")
+        form = fields_of(asked)
+    editor.post(path, data=form | {"keep:access": "mine"})
+    assert archive.item("new.mid").access == "public"
+
+
 def test_a_choice_holds_only_against_the_value_that_was_shown(archive, song, editor):
     archive.edit(song, {"title": None, "place": "Lysi"})
     form = fields_of(editor.save(editor.form | {"now:title": "Mine"}))
