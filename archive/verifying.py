@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from archive.catalogue.access import holds_are_sound, rebuild_holds
 from archive.catalogue.search import index as text_index
 from archive.ingest.fixity import check_files
 from archive.ingest.recomputing import damaged_recordings, recompute
@@ -10,11 +11,13 @@ from archive.ingest.report import FileResult, Outcome
 from archive.ingest.runner import Runner
 from archive.listening.copies import discard_damaged_copies
 from archive.progress import OnProgress, Progress
-from archive.store import items
+from archive.store import classifiers, items
 from archive.store.integrity import database_faults
 from archive.store.publication import publication_of
+from archive.studies.classifiers import suggest_for_new_items
 from archive.workspace import Workspace
 from indexer.kernel import discard_damaged_kernels
+from indexer.store.database import Database
 from indexer.store.vectors import repair_vectors
 from query.vectors import KINDS
 
@@ -41,10 +44,12 @@ def verify(workspace: Workspace, on_progress: OnProgress) -> VerifyReport:
         return VerifyReport((), faults)
     # A publication that was written to is no longer one, and could not be published over.
     may_record = database.writable and not publication_of(database)
-    damaged = dict(_text_index(runner))
+    damaged = dict(_derived_tables(runner.database))
     files = check_files(runner, record=may_record)
     damaged |= _features(runner, may_record)
     damaged |= _derived_files(runner)
+    if may_record and classifiers.reports(database):  # New features lose their suggestions.
+        suggest_for_new_items(database)
     rebuilt = tuple(name for name, mended in damaged.items() if mended)
     return VerifyReport(files, (), rebuilt, tuple(x for x in damaged if not damaged[x]))
 
@@ -52,11 +57,15 @@ def verify(workspace: Workspace, on_progress: OnProgress) -> VerifyReport:
 # Each of these gives what it found damaged, and whether that is now mended.
 
 
-def _text_index(runner: Runner) -> Iterator[tuple[str, bool]]:
-    if not text_index.is_sound(runner.database):
-        if runner.database.writable:
-            text_index.rebuild(runner.database)
-        yield "the text index", runner.database.writable
+def _derived_tables(database: Database) -> Iterator[tuple[str, bool]]:
+    for name, is_sound, rebuild in (
+        ("the text index", text_index.is_sound, text_index.rebuild),
+        ("the list of what is held back", holds_are_sound, rebuild_holds),
+    ):
+        if not is_sound(database):
+            if database.writable:
+                rebuild(database)
+            yield name, database.writable
 
 
 def _features(runner: Runner, may_record: bool) -> Iterator[tuple[str, bool]]:

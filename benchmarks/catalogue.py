@@ -20,7 +20,7 @@ from benchmarks.catalogue_copies import copy_figures
 from benchmarks.harness import Figure, cache_folder
 from benchmarks.timing import run_command, timed
 
-KILLS = 100
+KILLS = 1_000
 FACETS = ("tradition", "makam", "instrument", "place", "decade", "performer", "texture", "cluster")
 _SYLLABLES = (
     "τρα γού δι λυ κώ τισ σα να νού ρι μα βρά κα για σε μί πά φο λε ψι".split(),  # noqa: SIM905
@@ -35,7 +35,7 @@ def run(data: Path) -> Iterator[Figure]:
         # In a new process: one that has used FAISS cannot fork.
         command = [sys.executable, "-m", "benchmarks.catalogue_kills", scratch, str(KILLS)]
         recovered = int(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)
-        yield Figure(f"of {KILLS} killed ingests and imports, recovered equal", recovered, KILLS)
+        yield Figure(f"of {KILLS:,} killed commands, recovered equal", recovered, KILLS)
 
 
 def _at_scale(folder: Path) -> Iterator[Figure]:

@@ -26,7 +26,7 @@ def run(data: Path) -> Iterator[Figure]:
 def ingest_figures(data: Path, name: str, duration_s: int) -> Iterator[Figure]:
     with tempfile.TemporaryDirectory(dir=cache_folder()) as scratch:
         tape, folder = Path(scratch, "tape.wav"), Path(scratch, "archive")
-        _record(tape, data / "melody-mixtures", duration_s)
+        record_tape(tape, data / "melody-mixtures", duration_s)
         Archive(folder, create=True).close()
         empty_mb = folder_mb(folder)
         spent = run_command("ingest", tape, "--archive", folder)
@@ -40,7 +40,7 @@ def ingest_figures(data: Path, name: str, duration_s: int) -> Iterator[Figure]:
     yield Figure(f"ingest of {name}: derived data", hourly_mb, floor_mb, "lower", "MB/h", note)
 
 
-def _record(tape: Path, songs: Path, duration_s: int) -> None:
+def record_tape(tape: Path, songs: Path, duration_s: int) -> None:
     """Real songs in turn, written one at a time."""
     sounds = cycle(read_samples(songs / row["audio"]) for row in read_labels(songs))
     random = np.random.default_rng(0)

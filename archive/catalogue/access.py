@@ -3,7 +3,7 @@
 import math
 import sqlite3
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from datetime import datetime
 
 from archive.catalogue.holds import Hold, hold_of
@@ -118,24 +118,42 @@ class Timelines:
 
 def update_holds(database: Database) -> None:
     """Keep the view `item_access` true. Call it inside a transaction."""
-    pending = holds.pending(database)
-    for first in range(0, len(pending), _BATCH_RECORDINGS):
-        timelines = Timelines(database, pending[first : first + _BATCH_RECORDINGS])
+    for recording_ids, rows in _holds_in_batches(database, holds.pending(database)):
+        holds.replace(database, recording_ids, rows)
+
+
+def holds_are_sound(database: Database) -> bool:
+    """Whether they are what a rebuild would give. It only reads, and so holds up no edit."""
+    today = datetime.now().astimezone().date().isoformat()
+
+    def in_force(rows: Iterable[holds.Row]) -> set[tuple[str, str, str | None]]:
+        return {(x, access, until) for x, access, until, _ in rows if not until or until > today}
+
+    with database.snapshot():
+        settled = set(items.searchable(database).values()) - set(holds.pending(database))
+        return all(
+            in_force(rows) == in_force(holds.on_recordings(database, recording_ids))
+            for recording_ids, rows in _holds_in_batches(database, sorted(settled))
+        )
+
+
+def rebuild_holds(database: Database) -> None:
+    with database.transaction():
+        holds.forget_all(database)
+        update_holds(database)
+
+
+def _holds_in_batches(
+    database: Database, recording_ids: list[str]
+) -> Iterator[tuple[set[str], list[holds.Row]]]:
+    for first in range(0, len(recording_ids), _BATCH_RECORDINGS):
+        timelines = Timelines(database, recording_ids[first : first + _BATCH_RECORDINGS])
         rows = [
             (item["id"], each.access, each.until, each.reason)
             for item in items.open_overviews(database, timelines.recording_ids, *COLUMNS)
             for each in timelines.holds(item)
         ]
-        holds.replace(database, timelines.recording_ids, rows)
-
-
-def rebuild_holds(database: Database) -> bool:
-    """Work all of them out again, and say whether any was wrong. Call it inside a transaction."""
-    update_holds(database)
-    before = holds.published_access(database)
-    holds.forget_all(database)
-    update_holds(database)
-    return holds.published_access(database) != before
+        yield timelines.recording_ids, rows
 
 
 def _cause(item: sqlite3.Row, restriction: Interval) -> str:

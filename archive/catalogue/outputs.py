@@ -19,13 +19,9 @@ _DRAFT_PREFIX = ".fones-"
 
 
 @contextmanager
-def drafting(path: Path) -> Iterator[Path]:
-    """A file to write, which takes the name `path` once it is whole.
-
-    It lies in the nearest folder that exists. So a killed backup leaves no folder that looks like
-    one, and the next, though it has another name, finds the draft and deletes it.
-    """
-    folder = next(each for each in path.absolute().parents if each.exists())
+def drafting(path: Path, folder: Path | None = None) -> Iterator[Path]:
+    """A file to write, beside `path` or in a `folder` above, which becomes `path` once whole."""
+    (folder := folder or path.parent).mkdir(parents=True, exist_ok=True)
     _sweep_seldom(folder, int(time.monotonic()))
     name = _DRAFT_PREFIX + uuid.uuid4().hex
     try:
@@ -65,12 +61,17 @@ def writing_file(database: Database, path: Path) -> Iterator[Path]:
     A different file of that name is renamed first: it may hold someone's work.
     """
     _refuse_recordings(database, path)
+    with _saying_why(), drafting(path) as draft:
+        yield draft
+        if path.is_file() and not filecmp.cmp(path, draft, shallow=False):
+            names = (path.with_stem(f"{path.stem} (earlier {number})") for number in count(1))
+            path.rename(next(each for each in names if not each.exists()))
+
+
+@contextmanager
+def _saying_why() -> Iterator[None]:
     try:
-        with drafting(path) as draft:
-            yield draft
-            if path.is_file() and not filecmp.cmp(path, draft, shallow=False):
-                names = (path.with_stem(f"{path.stem} (earlier {number})") for number in count(1))
-                path.rename(next(each for each in names if not each.exists()))
+        yield
     except OSError as error:
         raise FonesError(f"it cannot be written ({error.strerror})") from error
 
@@ -78,10 +79,14 @@ def writing_file(database: Database, path: Path) -> Iterator[Path]:
 def back_up(database: Database, target: Path) -> Path:
     """Make `target` an archive, or if its name ends in .db, the database of one."""
     path = target if target.suffix == ".db" else target / DATABASE_NAME
-    with naming(target):
+    folders = [each for each in path.absolute().parents if each.exists()]
+    for folder in folders:
+        sweep_drafts(folder)
+    with naming(target), _saying_why():
         if path.exists():
             raise FonesError("there is an archive or a backup here already; give a new name")
-        with writing_file(database, path) as draft:
+        # Drafted above its folder, a killed backup is not taken for one, and the next finds it.
+        with drafting(path, folders[0]) as draft:
             write_backup(database, draft)
     return path
 

@@ -9,7 +9,6 @@ from archive.ingest.runner import Runner
 from archive.ingest.workers import Result
 from archive.progress import Progress
 from archive.store.locations import Locations
-from archive.studies.classifiers import suggest_for_new_items
 from indexer.errors import FonesError
 from indexer.features.codec import decodes
 from indexer.features.pipeline import Features, Job
@@ -52,13 +51,12 @@ def recompute(runner: Runner, recording_ids: Collection[str]) -> set[str]:
         result = for_present_items(runner, recording_id, result)
         if not isinstance(result, FonesError) and result.complete:
             save_analysis(database, runner.pipeline, recording_id, result)
+            note_copies(database)  # At once, since access follows the known copies.
             mended.add(recording_id)
 
     with database.long_job():
         paths = {each: locations.readable_path(each) for each in recording_ids}
         work_s = {each: work_on_recording_s(database, each) for each in paths}
         runner.run("Computing damaged features", work_s, prepare, store)
-        note_copies(database)
-        suggest_for_new_items(database)
         runner.indexes.update()
     return mended

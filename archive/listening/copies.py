@@ -57,7 +57,6 @@ def kept_copy(database: Database, item: Item, folder: Path) -> Path:
     """The item's copy in this folder, which is made if it is missing or damaged."""
     path = folder / copy_name(database, item)  # With no extension, no ingest takes it for sound.
     if not is_intact(path):
-        folder.mkdir(exist_ok=True)
         write_copy(database, item, path)
         seal(path)
     return path

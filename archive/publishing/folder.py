@@ -5,7 +5,6 @@ from collections.abc import Collection, Iterator, Mapping
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from archive.catalogue.outputs import sweep_drafts
 from archive.listening.copies import present_sha256
 from archive.store.integrity import refuse_if_damaged
 from archive.store.locations import Locations
@@ -62,7 +61,6 @@ def note_sound(folder: Path, path: Path) -> None:
 
 def _discard_damaged_sounds(folder: Path, listed: Mapping[str, str]) -> None:
     """What stays may be used again."""
-    sweep_drafts(folder)
     made = {each.read_text("utf-8", "replace"): each.name for each in (folder / _MADE).glob("*")}
     for path in (folder / SOUND_FOLDER).glob("*"):
         if present_sha256(path) not in (listed.get(path.name), made.get(path.name)):

@@ -37,7 +37,6 @@ def write_sound(source: Database, item: Item, folder: Path) -> Path:
     """A new file, so that no tag, comment or neighbouring song comes along. It is made once."""
     path = folder / SOUND_FOLDER / (copies.copy_name(source, item) + _SUFFIXES[str(item.kind)])
     if not path.exists():
-        path.parent.mkdir(exist_ok=True)
         _write(source, item, path)
         note_sound(folder, path)
     return path

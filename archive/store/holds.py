@@ -5,22 +5,24 @@ from collections.abc import Collection, Sequence
 
 from indexer.store.database import IN_LIST, Database
 
+Row = tuple[str, str, str | None, str]  # An item, the most access let through, until when, and why.
+
 
 def pending(database: Database) -> list[str]:
     return database.column("SELECT recording_id FROM holds_pending")
 
 
-def replace(
-    database: Database,
-    recording_ids: Collection[str],
-    rows: Sequence[tuple[str, str, str | None, str]],
-) -> None:
-    """Each row is an item, the most access that is let through, an embargo's end and a reason."""
+def replace(database: Database, recording_ids: Collection[str], rows: Sequence[Row]) -> None:
     listed = [json.dumps(list(recording_ids))]
     on_them = f"SELECT id FROM items WHERE recording_id {IN_LIST}"
     database.execute(f"DELETE FROM holds WHERE item_id IN ({on_them})", listed)
     database.execute(f"DELETE FROM holds_pending WHERE recording_id {IN_LIST}", listed)
     database.insert("holds", rows)
+
+
+def on_recordings(database: Database, recording_ids: Collection[str]) -> set[Row]:
+    select = f"SELECT holds.* FROM items JOIN holds ON item_id = id WHERE recording_id {IN_LIST}"
+    return set(database.tuples(select, [json.dumps(list(recording_ids))]))
 
 
 def forget_all(database: Database) -> None:

@@ -25,7 +25,7 @@ from indexer.pitch.track import PitchTrack
 from indexer.seals import State, is_intact, seal, state_of, unseal
 from indexer.threads import one_thread
 
-INDEX_VERSION = 2  # Raise it with any change to contours, windows, the encoder or the files.
+INDEX_VERSION = 3  # Raise it with any change to contours, windows, the networks or the files.
 MANIFEST = "manifest.json"
 SEGMENT_FRAMES = 4_000_000  # 89 hours: bounds the memory and the time of a merge.
 MOST_REMOVED_SHARE = 1 / 3  # Past this a segment is rebuilt without its removed items.
@@ -126,7 +126,7 @@ def discard_damaged(folder: Path) -> bool:
     for name in damaged:
         unseal(folder / name)
     if revision is None:
-        return folder.exists()
+        return folder.exists() and not _is_of_another_version(folder)
     return bool(damaged) and _read_manifest(folder) == listed  # Else an update has merged them.
 
 
@@ -179,10 +179,17 @@ def _read_manifest(folder: Path) -> tuple[str | None, dict[str, list[int]]]:
     return None, {}
 
 
+def _is_of_another_version(folder: Path) -> bool:
+    with suppress(OSError, ValueError, LookupError, TypeError):
+        return json.loads((folder / MANIFEST).read_bytes())["version"] != INDEX_VERSION
+    return False
+
+
 def _write_manifest(folder: Path, revision: str, removed: dict[str, list[int]]) -> None:
     folder.mkdir(parents=True, exist_ok=True)
-    manifest = {"revision": revision, "removed": removed, "crc": _crc(revision, removed)}
-    (draft := folder / f"{MANIFEST}.new").write_text(json.dumps(manifest))
+    manifest = {"version": INDEX_VERSION, "revision": revision, "removed": removed}
+    draft = folder / f"{MANIFEST}.new"
+    draft.write_text(json.dumps(manifest | {"crc": _crc(revision, removed)}))
     draft.replace(folder / MANIFEST)
 
 

@@ -61,8 +61,7 @@ class Database:
     def reader(self) -> sqlite3.Connection:
         """A new connection that cannot write."""
         # On read-only media SQLite cannot make the side files with which it watches for writers.
-        frozen = not self.writable and not self.path.with_name(f"{DATABASE_NAME}-wal").exists()
-        if frozen:
+        if not self.writable and not Path(f"{self.path}-wal").exists():
             return self._connect("ro&immutable=1")
         return self._connect("ro&readonly_shm=1" if self._no_room else "ro")
 
@@ -179,13 +178,13 @@ class Database:
         return sqlite3.connect(uri, uri=True, isolation_level=None, timeout=WRITER_WAIT_S)
 
     def _writing_connection(self) -> sqlite3.Connection:
-        """On a full disk SQLite cannot make its side file, and only a reader can do without."""
+        """On a full disk SQLite cannot make its side files, and only a reader can do without."""
         connection = self._connect("rwc")
         try:
             connection.execute("PRAGMA schema_version")
         except sqlite3.DatabaseError as error:
             connection.close()
-            if error.sqlite_errorcode != sqlite3.SQLITE_IOERR_SHMSIZE:
+            if not (is_disk_fault(error) or error.sqlite_errorcode == sqlite3.SQLITE_CANTOPEN):
                 raise
             self._no_room, self.writable = error, False
             return self.reader()

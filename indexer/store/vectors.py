@@ -19,7 +19,7 @@ from numpy.typing import NDArray
 
 from indexer.features.registry import EXTRACTORS
 from indexer.features.values import Summary
-from indexer.seals import is_intact, seal, unseal
+from indexer.seals import is_intact, is_sealed, seal, unseal
 from indexer.store.database import Database
 from indexer.store.features import feature_stamps, load_for_index
 
@@ -79,7 +79,8 @@ def open_vectors(database: Database, kind: VectorKind) -> Vectors:
 def repair_vectors(database: Database, kind: VectorKind) -> bool:
     """Read every file, compute the vectors again if one is damaged, and say whether one was."""
     home, prefix = _home(database, kind)
-    damaged = [x for x in home.glob(f"{prefix}*") if not is_intact(x, fully=True) and x.exists()]
+    # Those that an earlier release left, or that an update has just deleted, have no seal.
+    damaged = [x for x in home.glob(f"{prefix}*") if not is_intact(x, fully=True) and is_sealed(x)]
     for folder in damaged:
         unseal(folder)
     if damaged:

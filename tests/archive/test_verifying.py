@@ -232,3 +232,12 @@ def test_a_damaged_database_is_not_published(archive, tunes, tmp_path):
     with Archive(archive.folder) as damaged, pytest.raises(FonesError, match="damaged"):
         damaged.publish(folder)
     assert published(folder) == before
+
+
+def test_verify_restores_what_holds_an_item_back(archive, tunes, write_tune):
+    write_tune("tapes/a.mid", 9)
+    archive.ingest(tunes[0])
+    assert (archive.item("a").published_as, archive.verify().rebuilt) == ("restricted", ())
+    run_sql(archive, "DELETE FROM holds")
+    assert archive.verify().rebuilt == ("the list of what is held back",)
+    assert archive.database.value("SELECT count(*) FROM holds")

@@ -20,7 +20,6 @@ from archive.text.words import indexed_words
 from archive.text.years import decades_of, years_of
 from indexer.errors import FonesError
 from indexer.store.database import Database, is_disk_fault
-from indexer.store.locks import ArchiveBusyError
 
 T = TypeVar("T")
 
@@ -33,9 +32,9 @@ _Indexed = tuple[str, str, str | None, int]
 
 
 def catch_up(database: Database) -> None:
-    """Index what was written with plain SQL, if nobody else is writing."""
+    """Index what was written with plain SQL, if nobody else is writing and there is room."""
     if database.writable and search.pending(database):
-        with suppress(ArchiveBusyError), database.writing(wait_s=0), database.transaction():
+        with suppress(FonesError), database.writing(wait_s=0), database.transaction():
             update_index(database)
 
 

@@ -9,6 +9,7 @@ from dataclasses import replace
 import pytest
 
 from archive import Archive, FonesError
+from archive.catalogue.outputs import drafting
 from archive.demo.tunes import compose, perform
 from archive.exports.writers import write_pitch_csv
 from indexer.features.extractor import BlockExtractor
@@ -192,3 +193,46 @@ def test_an_ingest_never_looks_in_derived_folders(archive, write_tune, tmp_path)
     made = [write_tune(f"archive/{name}/x.mid", 1) for name in DERIVED_FOLDERS]
     archive.ingest(tmp_path, archive.folder, made[0].parent, *made)
     assert archive.item_ids() == []
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs a limit on the size of files")
+def test_on_a_full_disk_reading_and_a_backup_still_work(archive, tapes, curated, tmp_path):
+    before = curated()
+    archive.close()
+    shutil.rmtree(archive.folder / "melody-index")
+    script = """
+import resource, sys, archive, pytest
+_, most = resource.getrlimit(resource.RLIMIT_FSIZE)
+resource.setrlimit(resource.RLIMIT_FSIZE, (0, most))
+opened = archive.Archive()
+assert opened.search("typed").hits[0].item == opened.show("a.wav").item
+assert opened.query(sys.argv[1]).matches[0].title == "b"
+with pytest.raises(archive.FonesError, match="disk is full"):
+    opened.edit("a.wav", {"title": "Lost"})
+resource.setrlimit(resource.RLIMIT_FSIZE, (most, most))  # As another disk has room.
+opened.backup(sys.argv[2])
+"""
+    arguments = tapes / "box/b.mid", tmp_path / "copy"
+    subprocess.run([sys.executable, "-B", "-c", script, *arguments], check=True)
+    with Archive(tmp_path / "copy") as copy:
+        assert curated(copy) == before
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs SIGKILL")
+def test_the_next_backup_clears_away_a_killed_one_but_no_living_draft(tapes, command, tmp_path):
+    (drive := tmp_path / "drive").mkdir()
+    script = (
+        "import os, sys, archive, archive.store.locations as module\n"
+        "module.Locations.pin_roots = lambda *_: os.kill(os.getpid(), 9)\n"
+        "archive.Archive().backup(sys.argv[1])"
+    )
+    with drafting(drive / "living.txt") as draft:
+        draft.write_text("whole")
+        killed = subprocess.run([sys.executable, "-c", script, drive / "January"], check=False)
+        assert (killed.returncode, len(list(drive.glob("*.part")))) == (-9, 2)
+        command("backup", drive / "February")
+    assert sorted(each.name for each in drive.rglob("*")) == [
+        "February",
+        "archive.db",
+        "living.txt",
+    ]
