@@ -55,6 +55,7 @@ def run(data: Path) -> Iterator[Figure]:
     held_out = np.array([piece.held_out for piece in pieces])
     note = f"mean of {held_out.sum()} recordings; tuning half {scores[~held_out].mean():.3f}"
     yield Figure("unaided repetitions: pairwise frame F", scores[held_out].mean(), 0.65, note=note)
+    yield from _letter_figures([x for x in zip(forms, pieces, strict=True) if x[1].held_out])
     cost_ms = 1000 * spent.cpu_s / sum(piece.track.duration_s for piece in pieces)
     yield Figure("CPU for a second of melody", cost_ms, 1.5, "lower", "ms")
 
@@ -74,6 +75,30 @@ def pairwise_f(found: Sequence[Motif], marked: Sequence[Motif]) -> float:
     truth, guess = truth[truth >= 0], guess[truth >= 0]
     both = _equal_pairs(guess * len(marked) + truth)
     return 2 * both / (_equal_pairs(truth) + _equal_pairs(guess))
+
+
+def _letter_figures(lettered: Sequence[tuple[Sequence[Motif], Piece]]) -> Iterator[Figure]:
+    """A marked section's letter is the one that covers most of it."""
+    alike, same = [], []
+    for found, piece in lettered:
+        letters = np.array([_main_letter(found, section) for section in piece.sections])
+        pairs = _pairs_of(piece)
+        alike += np.equal(*letters[pairs.pairs.T]).tolist()
+        same += pairs.same.tolist()
+    for name, kind in (
+        ("sections that differ: different letters", False),
+        ("repetitions: the same letter", True),
+    ):
+        right = np.equal(alike, kind)[np.equal(same, kind)]
+        yield Figure(name, float(right.mean()), note=f"{len(right)} pairs")
+
+
+def _main_letter(found: Sequence[Motif], section: Motif) -> str:
+    covered_s: dict[str, float] = defaultdict(float)
+    for motif in found:
+        overlap_s = min(motif.end_s, section.end_s) - max(motif.start_s, section.start_s)
+        covered_s[motif.label] += max(overlap_s, 0)
+    return max(covered_s, key=covered_s.__getitem__, default="")
 
 
 def _strophic_figures(folder: Path) -> Iterator[Figure]:

@@ -4,13 +4,15 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 from archive.catalogue.finding import ItemFinder, find_item
+from archive.catalogue.items import items_overlapping
 from archive.queries.answers import Answer, check_top, name_matches
-from archive.queries.melody import passage_of
 from archive.text.folding import fold
 from archive.workspace import Workspace
-from indexer.errors import FonesError, naming
+from indexer.errors import FonesError
+from indexer.features.registry import INDEXED_MELODY
 from indexer.features.values import Summary
-from indexer.motifs.extractors import MOTIFS
+from indexer.motifs.extractors import MOTIFS, SHORTEST_SOUGHT_S
+from indexer.pitch.track import PitchTrack
 from indexer.store.database import Database
 from indexer.store.features import load_feature
 
@@ -23,6 +25,12 @@ class StoredMotif:
     item_id: str
     label: str
     spans_s: tuple[tuple[float, float], ...]  # Each time that it occurs in the item, in order.
+    sought_s: tuple[float, float] | None  # The first of those with enough melody to search for.
+
+    @property
+    def searchable(self) -> bool:
+        """Whether `find_motif` can answer for it."""
+        return self.sought_s is not None
 
 
 def motifs_of(database: Database, item_id: str) -> tuple[StoredMotif, ...]:
@@ -30,8 +38,21 @@ def motifs_of(database: Database, item_id: str) -> tuple[StoredMotif, ...]:
     spans_s: dict[str, list[tuple[float, float]]] = {}
     for motif in stored.values["motifs"] if isinstance(stored, Summary) else ():
         spans_s.setdefault(motif["label"], []).append((motif["start_s"], motif["end_s"]))
+    track = load_feature(database, item_id, INDEXED_MELODY) if spans_s else None
+
+    def has_melody(span_s: tuple[float, float]) -> bool:
+        return (
+            isinstance(track, PitchTrack) and track.between(*span_s).voiced_s >= SHORTEST_SOUGHT_S
+        )
+
     return tuple(
-        StoredMotif(f"{item_id}{SEPARATOR}{label}", item_id, label, tuple(spans))
+        StoredMotif(
+            f"{item_id}{SEPARATOR}{label}",
+            item_id,
+            label,
+            tuple(spans),
+            next(filter(has_melody, spans), None),
+        )
         for label, spans in spans_s.items()
     )
 
@@ -63,9 +84,12 @@ def find_motif(
     check_top(top)
     database = workspace.database
     motif = load_motif(database, motif_id)
-    with naming(motif_id):
-        track, itself = passage_of(database, find_item(database, motif.item_id), *motif.spans_s[0])
-        answer = search_motif(workspace.indexes.melody(), track, top=top, only=only, exclude=itself)
+    track = load_feature(database, motif.item_id, INDEXED_MELODY)
+    if motif.sought_s is None or not isinstance(track, PitchTrack):
+        raise FonesError(f"{motif_id}: a motif needs at least {SHORTEST_SOUGHT_S:g} s of melody")
+    itself = items_overlapping(database, find_item(database, motif.item_id), *motif.sought_s)
+    index = workspace.indexes.melody()
+    answer = search_motif(index, track, motif.sought_s, top=top, only=only, exclude=itself)
     return name_matches(database, motif_id, answer)
 
 

@@ -2,9 +2,11 @@
 
 from indexer.features.extractor import Extractor, ItemExtractor
 
+SHORTEST_SOUGHT_S = 0.5  # of melody, in a motif that can be searched for
+
 MOTIFS = ItemExtractor(
     name="motifs",
-    version=3,
+    version=4,
     function="indexer.motifs.feature:motifs",
     inputs=("melody",),
     corrections=("motifs",),

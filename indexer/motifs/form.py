@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from indexer.melody.contour import FRAME_S, HOPS_PER_FRAME, Contour, contour_of
@@ -20,6 +21,7 @@ SHORTEST_PHRASE_S = 0.6
 LONGEST_PART_FRAMES = 7200  # 9.6 minutes are searched for repeats at once.
 LONGEST_TUNE_FRAMES = 800  # A tune of 64 s, repetitions apart, is lettered by its phrases...
 BREATH_S, BREATHING_SHARE = 0.25, 0.6  # ...and so is a longer one, if most end in a breath.
+ORNAMENT_FRAMES = 2  # In a long piece, notes this short do not decide what repeats.
 SECTION_BREAK_S = 4.0  # No section runs through a silence this long.
 
 HELD_CENTS = 20
@@ -100,18 +102,27 @@ def _part_edges(contour: Contour) -> list[int]:
 
 def _divide(melody: _Melody, first: int, stop: int) -> tuple[Indices, Indices, Indices]:
     """A part's phrases, the spans that a musician would letter, and the parallels among those."""
-    repeats = find_repeats(melody.cents[first:stop], melody.voiced[first:stop])
+    cents, is_long = melody.cents[first:stop], stop - first > LONGEST_TUNE_FRAMES
+    repeats = find_repeats(_unornamented(cents) if is_long else cents, melody.voiced[first:stop])
     edges = phrase_edges(melody.contour[first:stop], repeats)
     phrases = melody.spans(first + edges)
-    if stop - first > LONGEST_TUNE_FRAMES and len(phrases) > 1:
+    if is_long and len(phrases) > 1:
         times_s = melody.times_s(phrases)
         pauses_s = times_s[1:, 0] - times_s[:-1, 1]
         if np.mean(pauses_s >= BREATH_S) < BREATHING_SHARE:
             breaks = phrases[1:, 0][pauses_s > SECTION_BREAK_S]
-            sections = melody.spans(np.union1d(first + section_edges(edges, repeats), breaks))
+            cuts, middles = section_edges(edges, repeats)
+            sections = melody.spans(np.union1d(first + cuts, breaks))
             if len(sections) and not _is_one_tune(melody, sections):
-                return phrases, sections, NO_PARALLELS
+                pairs = (np.searchsorted(sections[:, 0], first + middles) - 1).clip(0)
+                return phrases, sections, sections[pairs[pairs[:, 0] < pairs[:, 1]], 0]
     return phrases, phrases, find_parallels(phrases, repeats.of_stanzas(), first)
+
+
+def _unornamented(cents: NDArray[np.int16]) -> NDArray[np.int16]:
+    """A running median: a section returns with other ornaments, and other slips of the tracker."""
+    around = sliding_window_view(np.pad(cents, ORNAMENT_FRAMES, "edge"), 2 * ORNAMENT_FRAMES + 1)
+    return np.sort(around, axis=1)[:, ORNAMENT_FRAMES]
 
 
 def _is_one_tune(melody: _Melody, sections: Indices) -> bool:

@@ -21,7 +21,7 @@ def group_spans(
 ) -> list[int]:
     """A number for each span, in order of first appearance; repetitions share theirs.
 
-    parallels: (parallels, 2), of first frames: the spans that hold the same place in two stanzas.
+    parallels: (parallels, 2), of first frames: the spans that a long repeat takes onto each other.
     """
     groups: list[int] = []
     count = 0

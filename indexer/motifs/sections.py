@@ -3,6 +3,8 @@
 A run's *fitness* is the number of frames that its repetitions explain, each as far as it is exact.
 """
 
+from itertools import combinations, pairwise
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -15,12 +17,16 @@ IDLE_FIRE = 14  # A filter that fires just this fully adds nothing.
 REPETITION_COST = 10
 LEAST_FITNESS = 55
 SHORTEST_FRAMES, LONGEST_FRAMES = 150, 1500  # of a run: 12 s to 2 minutes
-LEFTOVER_FRAMES = 60  # What is left over and shorter than this joins the section before it.
+LEFTOVER_FRAMES = 90  # What is left over and shorter than this joins the section before it.
+LONGEST_LEFTOVER_FRAMES = 1000  # Over 80 s it is several sections: the usual one lasts 23 s.
 FIRST, LAST = range(2)
 
 
-def section_edges(phrase_edges: Indices, repeats: Repeats) -> Indices:
-    """Those of the phrases' edges at which a section starts or ends."""
+def section_edges(phrase_edges: Indices, repeats: Repeats) -> tuple[Indices, Indices]:
+    """Those of the phrases' edges at which a section starts or ends; and which sections repeat.
+
+    The second array is (pairs, 2): a frame in the middle of a run, and of a later repetition.
+    """
     gains = (repeats.fires - np.float32(IDLE_FIRE)) * repeats.weights
     gains *= FILTER_FRAMES / (FULL_FIRE - IDLE_FIRE) / FULL_WEIGHT
     sums = np.pad(np.cumsum(gains, axis=1), ((0, 0), (1, 0)))
@@ -32,14 +38,31 @@ def section_edges(phrase_edges: Indices, repeats: Repeats) -> Indices:
     taken = np.zeros(len(phrase_edges), np.int64)  # One place late, so that its sums start at 0.
     is_edge = np.zeros(len(phrase_edges), bool)
     is_edge[[0, -1]] = True
+    pairs: list[tuple[int, int]] = []
     while True:
         draft, family = np.zeros((2, len(repeats.spans) + 1, 2), np.int64)
         best_family(phrase_edges, sums, images, np.cumsum(taken), draft, family)
         if not family.any():
-            return _merge_leftovers(phrase_edges[is_edge])
+            break
         is_edge[family] = True
+        runs = phrase_edges[family[family[:, LAST] > 0]]
+        pairs += combinations(np.sort(runs.sum(axis=1) // 2), 2)
         for first, stop in family.tolist():
             taken[first + 1 : stop + 1] = 1
+    for first, stop in pairwise(np.flatnonzero(is_edge).tolist()):
+        if not taken[stop]:
+            is_edge[_halve(phrase_edges, first, stop)] = True
+    return _merge_leftovers(phrase_edges[is_edge]), np.array(pairs, np.int64).reshape(-1, 2)
+
+
+def _halve(edges: Indices, first: int, stop: int) -> list[int]:
+    """The edges that cut a long leftover at the phrase nearest to its middle, again and again."""
+    if edges[stop] - edges[first] <= LONGEST_LEFTOVER_FRAMES or stop - first < 2:
+        return []
+    middle = (
+        first + 1 + int(np.abs(2 * edges[first + 1 : stop] - edges[first] - edges[stop]).argmin())
+    )
+    return [*_halve(edges, first, middle), middle, *_halve(edges, middle, stop)]
 
 
 def _merge_leftovers(edges: Indices) -> Indices:

@@ -5,17 +5,17 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from indexer.melody.contour import FRAME_S, HOPS_PER_FRAME, Contour
+from indexer.melody.contour import FRAME_S
 from indexer.melody.index import MelodyIndex
-from indexer.motifs.cosfire import filter_centres, follow_passages, margin_frames, score_passages
+from indexer.motifs.cosfire import filter_centres
 from indexer.pitch.track import HOP_S
-from query.melody.alignment import even_places
-from query.melody.candidates import Candidates, propose
+from query.motifs.evidence import Alignment, align, weights_for
+from query.motifs.excerpts import ALONE, IN_CONTEXT, Excerpt
+from query.motifs.passages import Passages, shortlist
 
-PROPOSING_FRAMES = 150  # FAISS is asked with a motif's middle 12 s.
-PASSAGES, PASSAGES_A_MATCH = 200, 4
-BATCH_PASSAGES = 64
 UNEVENNESS_FRAMES = 2.0  # Over a shorter stretch than this, filters say little of the tempo.
+HEARD_SHARE = 0.3  # of a motif's filters; where fewer fire, its context speaks for less
+OUT_OF_CONTEXT_COST = 1.0  # in log odds: a motif that matches only alone may be a stock phrase
 
 
 @dataclass(frozen=True)
@@ -27,74 +27,68 @@ class Location:
 
 
 @dataclass(frozen=True)
-class Occurrences:
-    """The best passage of each item that was proposed, in order of item."""
-
-    motif: Contour
-    passages: Candidates
-    scores: NDArray[np.float32]
+class Occurrence:
+    item: int
+    log_odds: float  # that the item holds the motif's tune
+    score: float  # the share of the motif's information that it repeats
+    location: Location
 
 
 def find_occurrences(
-    index: MelodyIndex, motif: Contour, wanted: NDArray[np.bool_], top: int
-) -> Occurrences:
-    trimmed = max(len(motif) - PROPOSING_FRAMES, 0) // 2
-    middle = motif[trimmed : len(motif) - trimmed]
-    passages = propose(index, middle, wanted, max(PASSAGES, PASSAGES_A_MATCH * top))
-    cents = (_frames(index, motif, batch)[1]["cents"] for batch in _batches(passages))
-    scores = np.concatenate([score_passages(*_filters_input(motif), each) for each in cents])
-    order = np.argsort(-scores, kind="stable")
-    best = order[np.unique(passages.item[order], return_index=True)[1]]
-    return Occurrences(motif, passages[best], scores[best])
+    index: MelodyIndex, excerpt: Excerpt, wanted: NDArray[np.bool_], count: int, passages: int
+) -> list[Occurrence]:
+    """The best occurrence in each of up to `count` items."""
+    batches = shortlist(index, excerpt, wanted, count, passages).batches()
+    return [each for batch in batches for each in _judge(index, excerpt, batch)]
 
 
-def locate(index: MelodyIndex, motif: Contour, passages: Candidates) -> list[Location]:
-    """Each passage's span, key and tempo, from where the motif's filters fire in it."""
-    return [place for batch in _batches(passages) for place in _locate(index, motif, batch)]
-
-
-def _batches(passages: Candidates) -> list[Candidates]:
-    """So that a long list of matches takes no more memory than a short one."""
-    rows = np.array_split(np.arange(len(passages)), 1 + len(passages) // BATCH_PASSAGES)
-    return [passages[each] for each in rows]
-
-
-def _locate(index: MelodyIndex, motif: Contour, passages: Candidates) -> list[Location]:
-    places, frames = _frames(index, motif, passages)
-    answering, fires = follow_passages(*_filters_input(motif), frames["cents"])
-    centres = filter_centres(len(motif))
-    weights = fires + 1e-3
-    weights /= weights.sum(axis=1, keepdims=True)
-
-    found = np.take_along_axis(places, answering, axis=1)
-    centre, place = weights @ centres, (weights * found).sum(axis=1)
-    away = centres - centre[:, None]
-    prior = UNEVENNESS_FRAMES**2
-    tempos = (weights * away * found).sum(axis=1) + prior * passages.tempo_ratio
-    tempos /= (weights * away**2).sum(axis=1) + prior
-    ends = place[:, None] + tempos[:, None] * (np.array([0, len(motif) - 1]) - centre[:, None])
-    hops = index.frames_at(passages.item, np.rint(ends).astype(np.int64))["source_hop"]
-
-    intervals = motif["cents"][centres] - np.take_along_axis(frames["cents"], answering, axis=1)
-    return [
-        Location(
-            start_s=float(hops[row, 0] * HOP_S),
-            end_s=float(hops[row, 1] * HOP_S + FRAME_S),
-            transposition_cents=float(
-                np.quantile(intervals[row], 0.5, weights=weights[row], method="inverted_cdf")
-            ),
-            tempo_ratio=float(tempos[row]),
+def alignments(index: MelodyIndex, excerpt: Excerpt, passages: Passages) -> dict[str, Alignment]:
+    return {
+        view: align(
+            excerpt.context[span], index.frames_at(passages.item, passages.places(span))["cents"]
         )
-        for row in range(len(passages))
+        for view, span in excerpt.views.items()
+    }
+
+
+def _judge(index: MelodyIndex, excerpt: Excerpt, passages: Passages) -> list[Occurrence]:
+    """A passage is judged in context and alone, and the better of the two places it."""
+    found = alignments(index, excerpt, passages)
+    alone, log_odds, locations = found.get(ALONE, found[IN_CONTEXT]), [], []
+    heard = (alone.fires.mean(axis=1) / HEARD_SHARE).clip(0.05, 1)
+    costs = {IN_CONTEXT: -2 * np.log(heard), ALONE: OUT_OF_CONTEXT_COST}
+    for view, span in excerpt.views.items():
+        log_odds.append(
+            found[view].features(passages.tempo_ratio) @ weights_for(view) - costs[view]
+        )
+        ends = np.array([excerpt.first, excerpt.stop - 1]) - span.start
+        places = np.take_along_axis(passages.places(span), found[view].paths, axis=1)
+        locations.append(_locate(index, passages, found[view], places, ends))
+    best, scores = np.argmax(log_odds, axis=0), alone.scores.tolist()
+    return [
+        Occurrence(item, float(log_odds[view][row]), scores[row], locations[view][row])
+        for row, (item, view) in enumerate(zip(passages.item.tolist(), best, strict=True))
     ]
 
 
-def _filters_input(motif: Contour) -> tuple[NDArray[np.int16], NDArray[np.float64]]:
-    return motif["cents"], motif["voiced_hops"] / HOPS_PER_FRAME
-
-
-def _frames(
-    index: MelodyIndex, motif: Contour, passages: Candidates
-) -> tuple[NDArray[np.int64], Contour]:
-    places = even_places(passages, len(motif) + 2 * margin_frames(len(motif)))
-    return places, index.frames_at(passages.item, places)
+def _locate(
+    index: MelodyIndex,
+    passages: Passages,
+    alignment: Alignment,
+    places: NDArray[np.int64],
+    ends: NDArray[np.int64],
+) -> list[Location]:
+    """The tempo is the slope of the line through the filters that fire; the key is their median."""
+    centres, weights = filter_centres(len(alignment.query)), alignment.fires + 1e-4
+    weights /= weights.sum(axis=1, keepdims=True)
+    away, prior = centres - (weights @ centres)[:, None], UNEVENNESS_FRAMES**2
+    tempos = (weights * away * places[:, centres]).sum(axis=1) + prior * passages.tempo_ratio
+    tempos /= (weights * away**2).sum(axis=1) + prior
+    inner = ends.clip(centres[0], centres[-1])  # Past the outer filters, the line leads on.
+    reach = np.rint(tempos[:, None] * (ends - inner)).astype(np.int64)
+    hops = index.frames_at(passages.item, places[:, inner] + reach)["source_hop"]
+    intervals = alignment.intervals_cents[:, centres]
+    rows, order = np.arange(len(places))[:, None], intervals.argsort(axis=1)
+    middles = (weights[rows, order].cumsum(axis=1) < 0.5).sum(axis=1, keepdims=True)
+    columns = hops * HOP_S + (0, FRAME_S), intervals[rows, order[rows, middles]], tempos
+    return [Location(*row) for row in np.column_stack(columns).tolist()]

@@ -18,7 +18,8 @@ from indexer.store.vectors import Vectors, open_vectors
 from indexer.threads import one_thread
 from query.melody.matches import MelodyAnswer, MelodyMatch
 from query.melody.search import SHORTEST_QUERY_S, search_melody
-from query.motifs.search import Motifs, most_repeated, search_motifs
+from query.motifs.excerpts import Motifs, most_repeated
+from query.motifs.search import search_motifs
 from query.similarity.kinds import KINDS
 from query.similarity.timbre import Points, open_timbres, timbre_similarity
 from query.similarity.tonal import best_correlations

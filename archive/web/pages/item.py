@@ -37,6 +37,7 @@ def item_page(request: PageRequest) -> Response:
         item=item,
         catalogued=markup.as_catalogued(item).metadata,
         charts=item_charts(archive, item),
+        searchable={each.label for each in archive.motifs(item.id) if each.searchable},
         clusters=suggestions.pop("cluster", ()),
         suggestions=suggestions,
         corrected=corrections.of_item(archive.database, item.id),
@@ -79,7 +80,8 @@ def motif(request: PageRequest) -> Response:
         return request.json(answer.as_json())
     track = melody_of(archive, item.id)
     assert track
-    entries = overlaid_entries(archive, track.between(*found.spans_s[0]), answer.matches)
+    assert found.sought_s
+    entries = overlaid_entries(archive, track.between(*found.sought_s), answer.matches)
     return request.html(
         "motif.html", item=item, motif=found, motifs=motifs, answer=answer, entries=entries
     )

@@ -89,3 +89,16 @@ def test_a_malformed_correction_is_refused_and_not_kept(songs, value):
     with pytest.raises(FonesError, match="start_s, a later end_s"):
         songs.correct("song.mid", "motifs", value)
     assert len(songs.show("song.mid").features["motifs"]) == 4
+
+
+def test_a_motif_says_whether_it_can_be_searched_for(songs):
+    spans = [(0, 0.2, "A"), (4.4, 8.5, "A"), (8.8, 9.0, "blip"), (900, 910, "beyond the end")]
+    keys = ("start_s", "end_s", "label")
+    songs.correct("song.mid", "motifs", [dict(zip(keys, each, strict=True)) for each in spans])
+    usable, *others = songs.motifs("song.mid")
+    assert [motif.searchable for motif in (usable, *others)] == [True, False, False]
+    assert usable.sought_s == (4.4, 8.5)
+    assert songs.find_motif(usable.id).matches[0].title == "variant"
+    for motif in others:
+        with pytest.raises(FonesError, match=r"needs at least 0\.5 s of melody"):
+            songs.find_motif(motif.id)

@@ -165,3 +165,17 @@ def test_every_text_is_translated():
         assert len(others) == 2
         for other in others:
             assert set(re.findall("{.*?}", other)) == set(re.findall("{.*?}", english))
+
+
+def test_every_link_to_a_motif_elsewhere_is_answered(demo, own_copy, visit):
+    spans = [(0, 4, "A & α?"), (4.5, 5.3, "short"), (6, 6.2, "blip"), (9, 13, "a & α?")]
+    with Archive(own_copy) as archive:
+        keys = ("start_s", "end_s", "label")
+        archive.correct(demo.song, "motifs", [dict(zip(keys, x, strict=True)) for x in spans])
+    visitor, pattern = visit(own_copy), r'href="([^"]*motif\?label=[^"]*)"'
+    links = re.findall(pattern, visitor.get(f"/item/{demo.song}").text)
+    assert len(links) == 3
+    for link in links:
+        page = visitor.get(link)
+        assert page.status_code == 200, link
+        assert "label=blip" not in page.text

@@ -72,6 +72,21 @@ def test_a_long_piece_is_lettered_by_its_sections():
     assert len(found.phrases_s) > 2 * len(sections)
 
 
+def test_minutes_in_which_nothing_repeats_are_several_sections():
+    found = find_form(joined([legato(perform(compose(seed, form="ABCDEF"))) for seed in range(8)]))
+    assert max(motif.end_s - motif.start_s for motif in found.motifs) <= 80
+    assert len({motif.label for motif in found.motifs}) == len(found.motifs) >= 3
+
+
+def test_a_refrain_keeps_its_letter_under_other_ornaments():
+    refrain, *verses = (legato(perform(compose(seed, form="ABCDEF"))) for seed in range(4))
+    random, sections = np.random.default_rng(1), []
+    for verse in verses:
+        turns = random.choice([0, -300, 300], len(refrain.hz), p=[0.7, 0.15, 0.15]).repeat(5)
+        sections += [verse, PitchTrack(cents_to_hz(refrain.cents + turns[: len(refrain.hz)]))]
+    assert letters(joined(sections)) == "ABCBDB"
+
+
 def test_a_song_of_long_stanzas_is_still_lettered_within_them():
     shape = "ABCDEFGHIJKLMNOP"
     labels = letters(joined([legato(perform(compose(1, form=shape)))] * 2))
