@@ -16,6 +16,7 @@ from archive.store.integrity import database_faults
 from archive.store.publication import publication_of
 from archive.studies.classifiers import suggest_for_new_items
 from archive.workspace import Workspace
+from indexer.errors import FonesError
 from indexer.kernel import discard_damaged_kernels
 from indexer.store.database import Database
 from indexer.store.vectors import repair_vectors
@@ -48,8 +49,9 @@ def verify(workspace: Workspace, on_progress: OnProgress) -> VerifyReport:
     files = check_files(runner, record=may_record)
     damaged |= _features(runner, may_record)
     damaged |= _derived_files(runner)
-    if may_record and classifiers.reports(database):  # New features lose their suggestions.
-        suggest_for_new_items(database)
+    damaged |= (models := dict(_trained_models(database)))
+    if may_record and classifiers.reports(database) and not models:
+        suggest_for_new_items(database)  # Features that were computed again have none.
     rebuilt = tuple(name for name, mended in damaged.items() if mended)
     return VerifyReport(files, (), rebuilt, tuple(x for x in damaged if not damaged[x]))
 
@@ -74,6 +76,15 @@ def _features(runner: Runner, may_record: bool) -> Iterator[tuple[str, bool]]:
     for each in damaged:
         names = ", ".join(items.on_recording(runner.database, each)) or each
         yield f"the stored features of {names}", each in mended
+
+
+def _trained_models(database: Database) -> Iterator[tuple[str, bool]]:
+    """What a model was to learn from is not stored, so only a person can make it again."""
+    for report in classifiers.reports(database):
+        try:
+            classifiers.load(database, report)
+        except FonesError:
+            yield f"the model of {report.field}", False
 
 
 def _derived_files(runner: Runner) -> Iterator[tuple[str, bool]]:

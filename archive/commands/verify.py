@@ -18,7 +18,10 @@ _NOTICES = {
     "retagged": "its tags have changed, and its sound has not",
     "failed": "{}",
 }
-_NOT_REBUILT = "to rebuild it, verify a writable working archive whose files are within reach"
+_NOT_REBUILT = (
+    "it was not rebuilt: train a model again; for the rest, verify the working archive when it can "
+    "be written and its files are within reach"
+)
 
 
 def verify(

@@ -2,11 +2,14 @@
 
 import io
 import json
+import zlib
 from collections.abc import Collection
 from dataclasses import replace
+from zipfile import BadZipFile
 
 import numpy as np
 
+from indexer.errors import FonesError
 from indexer.store.database import Database
 from query.classifiers.classifier import Classifier, lineage
 from query.classifiers.models import Arrays
@@ -27,7 +30,11 @@ def reports(database: Database) -> list[Training]:
 def load(database: Database, report: Training) -> Classifier:
     packed = database.value("SELECT arrays FROM classifiers WHERE field = ?", (report.field,))
     models: dict[str, Arrays] = {}
-    for key, array in np.load(io.BytesIO(packed), allow_pickle=False).items():
+    try:
+        arrays = dict(np.load(io.BytesIO(packed), allow_pickle=False))
+    except (BadZipFile, EOFError, ValueError, zlib.error) as error:
+        raise FonesError(f"the model of {report.field} is damaged; train it again") from error
+    for key, array in arrays.items():
         features, _, name = key.partition(".")
         models[features] = {**models.get(features, {}), name: array}
     return Classifier(report, models)

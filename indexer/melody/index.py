@@ -236,6 +236,9 @@ def _append(folder: Path, parts: list[Part], segment: Segment) -> None:
     while parts and len(parts[-1].segment.frames) <= min(
         max(2 * len(segment.frames), SEGMENT_FRAMES // 16), SEGMENT_FRAMES - len(segment.frames)
     ):
+        if not is_intact(folder / parts[-1].name, fully=True):  # A new seal would hide its decay.
+            unseal(folder / parts[-1].name)
+            break
         earlier = parts.pop()
         segment = earlier.segment.followed_by(segment)
         present = np.concatenate([earlier.present, present])

@@ -100,7 +100,8 @@ def _open(database: Database, kind: VectorKind) -> Vectors:
     kept_name, kept = _unsaved.get(database, {}).get(kind.feature, (None, None))
     if (current := kept if kept_name == name else _load(home / name, kind)) is not None:
         return current
-    earlier = (_load(folder, kind) for folder in home.glob(f"{prefix}*"))
+    # They are checked in full, since a new seal would hide their decay.
+    earlier = (_load(x, kind) for x in home.glob(f"{prefix}*") if is_intact(x, fully=True))
     vectors = _update(database, kind, kept or next(filter(None, earlier), None))
     try:
         _save(home / name, vectors)

@@ -241,3 +241,18 @@ def test_verify_restores_what_holds_an_item_back(archive, tunes, write_tune):
     run_sql(archive, "DELETE FROM holds")
     assert archive.verify().rebuilt == ("the list of what is held back",)
     assert archive.database.value("SELECT count(*) FROM holds")
+
+
+@pytest.mark.parametrize("name", ["frames.npy", "spectrum.npy"])
+def test_silent_decay_is_not_carried_into_a_new_index(archive, write_tune, monkeypatch, name):
+    monkeypatch.setattr(seals, "_SAMPLE_BYTES", 8)  # As if the files were large.
+    archive.ingest(tune := write_tune("a.mid", 1))
+    (path,) = archive.folder.rglob(name)
+    content, times = path.read_bytes(), path.stat()
+    middle = len(content) // 2
+    path.write_bytes(content[:middle] + b"decayed!" + content[middle + 8 :])
+    os.utime(path, ns=(times.st_atime_ns, times.st_mtime_ns))
+    assert seals.is_intact(path.parent)
+    archive.ingest(write_tune("b.mid", 2))
+    assert archive.query(tune).found
+    assert [b"decayed!" in each.read_bytes() for each in archive.folder.rglob(name)] == [False]

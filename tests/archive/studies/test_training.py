@@ -134,3 +134,11 @@ def test_rejecting_one_shipped_label_keeps_the_others(notated, suggested):
     assert suggested(notated, item_id, "genre") == ["lament"]
     notated.undo()
     assert sorted(suggested(notated, item_id, "genre")) == ["dance", "lament"]
+
+
+def test_a_damaged_model_is_named_and_can_be_trained_again(notated):
+    notated.train("makam")
+    notated.database.execute("UPDATE classifiers SET arrays = substr(arrays, 1, 200)")
+    assert notated.verify().not_rebuilt == ("the model of makam",)
+    notated.train("makam")
+    assert notated.verify().not_rebuilt == ()
