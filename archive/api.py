@@ -274,11 +274,11 @@ class Archive:
 
     def undo(self, number: int | None = None) -> UndoReport:
         """Undo an entry of the history, by default the latest that stands."""
-        with self.database.transaction():
-            entry = history.entry_to_undo(self.database, number)
-            description = f"undo of {entry.description}"
-            with changing(self._workspace, description, undoes=entry.number) as changes:
-                return history.undo(changes, entry)
+        entry = history.entry_to_undo(self.database, number)
+        description = f"undo of {entry.description}"
+        with changing(self._workspace, description, undoes=entry.number) as changes:
+            # Asked again, since another process may have been first.
+            return history.undo(changes, history.entry_to_undo(self.database, entry.number))
 
     # Searching by melody, and comparing
 

@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import ClassVar
 
 import numpy as np
-from hypothesis import HealthCheck, settings
+from hypothesis import HealthCheck, Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import (
     RuleBasedStateMachine,
@@ -244,7 +244,7 @@ class Archivist(RuleBasedStateMachine):
 
 
 def run_sequences(folder: Path, sequences: int) -> Counter[str]:
-    """Raises, with the shortest sequence that it can find, if any leaks."""
+    """Raises, and prints the sequence, if any leaks."""
     (tapes := folder / "template/tapes").mkdir(parents=True)
     times_s = np.arange(SECONDS * SAMPLE_RATE_HZ) / SAMPLE_RATE_HZ
     for name, sound in SOUND_OF.items():
@@ -260,6 +260,7 @@ def run_sequences(folder: Path, sequences: int) -> Counter[str]:
         stateful_step_count=STEPS,
         derandomize=True,
         deadline=None,
+        phases=[Phase.generate],  # To shrink a failure would take many minutes.
         suppress_health_check=list(HealthCheck),
     )
     machine = type("Machine", (Archivist,), {"template": tapes.parent, "tally": tally})

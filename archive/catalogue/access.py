@@ -16,12 +16,13 @@ from archive.catalogue.timeline import (
     is_stricter,
 )
 from archive.store import copies, decisions, holds, items
+from archive.store.decisions import Decision
 from archive.text.folding import fold
 from indexer.errors import FonesError
 from indexer.store.database import Database
 
 # Of `item_overview`: all that an item's holds depend on.
-COLUMNS = (
+_COLUMNS = (
     "id",
     "recording_id",
     "start_s",
@@ -59,11 +60,10 @@ class Timelines:
             self._timelines[key] = Timeline(made, self.today)
         return self._timelines[key]
 
-    def is_ever_released(self, recording_id: str) -> bool:
-        """Whether anything of it, or of a copy, is released beneath the restrictions."""
+    def with_copies(self, recording_id: str) -> list[Decision]:
+        """All that stands decided on a recording and on its copies."""
         group = [each.recording_id for each in copies.reachable(self._copies, recording_id)]
-        made = (each for other in (recording_id, *group) for each in self._decisions[other])
-        return any(each.access != RESTRICTED for each in made)
+        return [each for other in (recording_id, *group) for each in self._decisions[other]]
 
     def restrictions(self, recording_id: str, start_s: float, end_s: float) -> list[Interval]:
         found = self.of(recording_id).restrictions(start_s, end_s)
@@ -84,7 +84,7 @@ class Timelines:
         )
         found: list[tuple[str, Interval]] = []
         offered, whole = item["access"], Interval(start_s, end_s, RESTRICTED)
-        if recording_id and item["tape_id"] != item["id"]:
+        if recording_id and item["tape_id"] != item["id"] and not self._is_plain(item):
             releases = self.of(recording_id).releases(start_s, end_s)
             if offered == RESTRICTED and all(each.access == RESTRICTED for each in releases):
                 return ()
@@ -104,6 +104,14 @@ class Timelines:
             if cause and is_stricter(each.access, offered):
                 by_cause[cause, each.access, cause != "unreleased" and each.decision].append(each)
         return tuple(hold_of(item, cause, same) for (cause, _, _), same in by_cause.items())
+
+    def _is_plain(self, item: sqlite3.Row) -> bool:
+        """As most are: one item with no copy, whose access is all that was ever decided."""
+        made = [
+            (x.kind, x.end_s, x.item_id, x.access) for x in self._decisions[item["recording_id"]]
+        ]
+        own = [("access", None, item["id"], item["access"])]
+        return made == own and not item["tape_id"] and item["recording_id"] not in self._copies
 
     def _brought_by_copies(self, recording_id: str) -> Iterator[Interval]:
         for copy in copies.reachable(self._copies, recording_id):
@@ -150,7 +158,7 @@ def _holds_in_batches(
         timelines = Timelines(database, recording_ids[first : first + _BATCH_RECORDINGS])
         rows = [
             (item["id"], each.access, each.until, each.reason)
-            for item in items.open_overviews(database, timelines.recording_ids, *COLUMNS)
+            for item in items.open_overviews(database, timelines.recording_ids, *_COLUMNS)
             for each in timelines.holds(item)
         ]
         yield timelines.recording_ids, rows

@@ -96,7 +96,7 @@ class ChangeSet:
                 if (old := entered.get(field, ())) != tuple(new)
             ]:
                 log.add_changes(database, self.number, "value", changed)
-                with values.passing_down(database, {each for each, *_ in changed}):
+                with values.passing_down(database, batch):
                     values.clear(database, [(each, name) for each, name, old, _ in changed if old])
                     values.add(database, [(each, name, new) for each, name, _, new in changed])
                 self.count += len(changed)

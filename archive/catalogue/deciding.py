@@ -4,14 +4,23 @@ import math
 import sqlite3
 from collections.abc import Mapping
 
-from archive.catalogue.access import COLUMNS, Timelines
+from archive.catalogue.access import Timelines
 from archive.catalogue.changes import ChangeSet
 from archive.catalogue.timeline import METADATA, PUBLIC, RESTRICTED, is_stricter, strictest
 from archive.store import decisions, items, log
 from archive.store.decisions import Decision
 from indexer.errors import FonesError
 
-_COLUMNS = (*COLUMNS, "is_whole")
+_COLUMNS = (
+    "id",
+    "recording_id",
+    "start_s",
+    "end_s",
+    "is_whole",
+    "is_container",
+    "access",
+    "embargo",
+)
 
 
 def decide_access(changes: ChangeSet, levels: Mapping[str, str], *, lift: bool = False) -> None:
@@ -26,7 +35,7 @@ def decide_access(changes: ChangeSet, levels: Mapping[str, str], *, lift: bool =
     made: list[Decision] = []
     logged = []
     for item in rows:
-        level, is_tape = levels[item["id"]], item["tape_id"] == item["id"]
+        level, is_tape = levels[item["id"]], item["is_container"]
         if lift and is_tape:
             raise FonesError("a restriction is lifted song by song, and not for a whole split tape")
         kinds = ["tape" if is_tape else "access"]
@@ -39,7 +48,7 @@ def decide_access(changes: ChangeSet, levels: Mapping[str, str], *, lift: bool =
     if logged:
         log.add_changes(database, changes.number, "access", logged)
         items.set_access(database, {item_id: level for item_id, _, _, level in logged})
-        decisions.add(database, made)
+        decisions.add(database, sorted(made, key=lambda each: each.recording_id or ""))
         changes.count += len(logged)
 
 
@@ -102,6 +111,8 @@ def _decision(changes: ChangeSet, kind: str, item: sqlite3.Row, level: str) -> D
 def _already_stands(changes: ChangeSet, timelines: Timelines, item: sqlite3.Row) -> bool:
     """Whether to say an item's access again would change nothing. The default is no decision."""
     level, recording_id = item["access"], item["recording_id"]
+    if recording_id and not (made := timelines.with_copies(recording_id)):
+        return False
     if not recording_id:
         made = decisions.under_item(changes.database, None, item["id"])
         return [each.access for each in made if each.kind != "embargo"][-1:] == [level]
@@ -115,8 +126,11 @@ def _already_stands(changes: ChangeSet, timelines: Timelines, item: sqlite3.Row)
         level != PUBLIC
     ):
         return False
+    last = max((x.id or 0 for x in made if x.kind == "lift"), default=0)
+    if any(x.decision and (x.decision.id or 0) < last for x in own):  # A copy may have lifted it.
+        return False
     releases = timeline.releases(start_s, end_s)
-    return item["tape_id"] == item["id"] or all(each.access == level for each in releases)
+    return item["is_container"] or all(each.access == level for each in releases)
 
 
 def _is_restricted_by_others(timelines: Timelines, item: sqlite3.Row, level: str) -> bool:

@@ -60,10 +60,9 @@ def edit_item(
 def enter_values(changes: ChangeSet, wanted: Mapping[str, Mapping[str, tuple[str, ...]]]) -> None:
     """What a person clears on a song does not come back from its tape."""
     database = changes.database
-    for song in items.overviews(database, wanted, "id", "tape_id"):
-        if song["tape_id"] in (None, song_id := song["id"]):
-            continue
-        shown = values.entered(database, [song_id, song["tape_id"]], inherited=True)
+    tapes = items.tapes_of_songs(database)
+    for song_id in tapes.keys() & wanted.keys():
+        shown = values.entered(database, [song_id, tapes[song_id]], inherited=True)
         cleared = rows.select(database, values.CLEARED, "item_id", song_id)
         inherited = values.inherited_fields(database, [song_id])
         new = [
@@ -71,7 +70,7 @@ def enter_values(changes: ChangeSet, wanted: Mapping[str, Mapping[str, tuple[str
             for field, own in wanted[song_id].items()
             if not own and field not in values.NOT_INHERITED
             if (song_id, field) in inherited
-            or set(shown[song_id].get(field, ())) & set(shown[song["tape_id"]].get(field, ()))
+            or set(shown[song_id].get(field, ())) & set(shown[tapes[song_id]].get(field, ()))
         ]
         filled = [row for row in cleared if wanted[song_id].get(row["field"])]
         changes.swap_rows(song_id, values.CLEARED, filled, new)

@@ -9,7 +9,7 @@ from typing import Any
 from archive.catalogue.access import Timelines
 from archive.catalogue.changes import ChangeSet
 from archive.catalogue.finding import ItemFinder, find_item
-from archive.catalogue.timeline import PUBLIC, is_stricter
+from archive.catalogue.timeline import PUBLIC, RESTRICTED, is_stricter
 from archive.store import corrections, decisions, items, log, values
 from archive.store.items import Placing
 from archive.store.log import Change, Entry
@@ -80,7 +80,8 @@ def _restrictions_of(database: Database, number: int) -> tuple[set[str], set[str
     return restricted, {
         item_id
         for item_id, placing in placings.items()
-        if item_id in lowered or timelines.is_ever_released(str(placing.recording_id))
+        if item_id in lowered
+        or any(x.access != RESTRICTED for x in timelines.with_copies(str(placing.recording_id)))
     }
 
 

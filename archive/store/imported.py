@@ -17,8 +17,9 @@ class Imported(NamedTuple):
 
 
 def add(database: Database, rows: Iterable[Imported]) -> None:
-    text = json.JSONEncoder(ensure_ascii=False).encode
-    database.insert("imported_cells", [(*row, text(cells)) for *row, cells in rows])
+    text = json.JSONEncoder(ensure_ascii=False, check_circular=False, separators=(",", ":")).encode
+    by_item = sorted(rows, key=lambda each: each.item_id)  # As the index is, which is quicker.
+    database.insert("imported_cells", [(*row, text(cells)) for *row, cells in by_item])
 
 
 def of_items(database: Database, item_ids: Collection[str]) -> list[Imported]:

@@ -65,6 +65,16 @@ def on_recording(database: Database, recording_id: str | None) -> dict[str, Plac
     return _placings(database, "recording_id = ?", recording_id)
 
 
+def tapes_of_songs(database: Database) -> dict[str, str]:
+    """For every song of a split tape."""
+    return dict(
+        database.tuples(
+            "SELECT song.id, tape.id FROM items AS tape CROSS JOIN items AS song"
+            " USING (recording_id) WHERE tape.is_container AND NOT song.is_container"
+        )
+    )
+
+
 def tape_id(database: Database, recording_id: str | None) -> str | None:
     """The tape's own item, if this recording has been split."""
     select = "SELECT id FROM items WHERE recording_id = ? AND is_container"
@@ -102,7 +112,11 @@ def place(database: Database, item_id: str, new: Placing) -> None:
 
 
 def set_access(database: Database, levels: Mapping[str, str]) -> None:
-    database.execute_many("UPDATE items SET access = ?2 WHERE id = ?1", levels.items())
+    database.execute(
+        "UPDATE items SET access = new.value FROM json_each(?) AS new"
+        " WHERE items.id = new.key AND access != new.value",
+        [json.dumps(levels)],
+    )
 
 
 def set_embargo(database: Database, item_id: str, until: str | None) -> None:

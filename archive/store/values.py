@@ -33,7 +33,9 @@ def entered(
 
 def clear(database: Database, fields: Iterable[tuple[str, str]]) -> None:
     """Each is an item and a field."""
-    database.execute_many("DELETE FROM item_values WHERE item_id = ? AND field = ?", fields)
+    pairs = "SELECT json_extract(value, '$[0]'), json_extract(value, '$[1]') FROM json_each(?)"
+    delete = f"DELETE FROM item_values WHERE (item_id, field) IN ({pairs})"
+    database.execute(delete, [json.dumps(list(fields))])
 
 
 def add(database: Database, new: Iterable[tuple[str, str, Sequence[str]]]) -> None:

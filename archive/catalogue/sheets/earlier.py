@@ -5,8 +5,8 @@ from collections.abc import Collection, Mapping
 from pathlib import Path
 
 from archive.catalogue.sheets.matching import Cells
-from archive.catalogue.timeline import is_stricter
-from archive.store import imported, log, merged
+from archive.catalogue.timeline import PUBLIC, is_stricter
+from archive.store import imported, items, log, merged
 from archive.store.fields import ACCESS
 from archive.store.imported import Imported
 from indexer.store.database import Database
@@ -34,8 +34,9 @@ class EarlierImports:
             if (since := exported_after[item_id]) is None or each.after_entry > since:
                 for field in forgotten.remembered(each):
                     self._said[item_id][field][each.table_name] = tuple(each.cells[field])
+        self._access = dict(map(tuple, items.overviews(database, self._said, "id", "access")))
 
-    def unchanged(self, item_id: str, cells: Cells, access: str) -> list[str]:
+    def unchanged(self, item_id: str, cells: Cells) -> list[str]:
         """The fields whose cells are as they were. All others are remembered by `save`."""
         if not (said := self._said.get(item_id)):
             self._new[item_id] = dict(cells)
@@ -51,9 +52,12 @@ class EarlierImports:
             or (
                 self._name not in said[field]
                 and cell in said[field].values()
-                and not (field == ACCESS.name and is_stricter(cell[0], access))
+                and not (field == ACCESS.name and self._restricts(item_id, *cell))
             )
         ]
+
+    def _restricts(self, item_id: str, level: str) -> bool:
+        return level != PUBLIC and not is_stricter(self._access[item_id], level)
 
     def save(self, entry: int | None) -> None:
         folder = str(self._table.parent.resolve()).encode(errors="replace").decode()

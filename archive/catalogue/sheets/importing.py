@@ -18,7 +18,7 @@ from archive.catalogue.sheets.matching import Cells, RowMatcher
 from archive.catalogue.sheets.returning import ReturningTable
 from archive.catalogue.sheets.table import MetadataTable, Row
 from archive.catalogue.timeline import ACCESS_LEVELS, is_stricter
-from archive.store import holds, items, log
+from archive.store import holds, log
 from archive.store.fields import ACCESS, EMBARGO, ensure_field, own_fields, stored_field
 from archive.store.items import Placing
 from archive.store.log import Change
@@ -56,12 +56,12 @@ def import_table(
     since: int | None = None,
 ) -> ImportReport:
     """`since` is the history's last entry when the table was read, if that was a while ago."""
-    with changes.database.snapshot(keep=not dry_run):
+    if not dry_run:
+        return _Import(changes, table, keep_unmatched).run(since)
+    with changes.database.snapshot(keep=False):
         report = _Import(changes, table, keep_unmatched).run(since)
-        if dry_run and report.number:
-            preview = log.changes_in(changes.database, report.number)
-            return replace(report, number=None, preview=tuple(preview))
-    return report
+        preview = log.changes_in(changes.database, report.number) if report.number else ()
+    return replace(report, number=None, preview=tuple(preview))
 
 
 @contextmanager
@@ -147,8 +147,7 @@ class _Import:
         self, wanted: Mapping[str, Cells], earlier: EarlierImports, returning: Mapping[str, Row]
     ) -> None:
         """Drop the cells that were imported before, and what an export brings back unedited."""
-        access = dict(map(tuple, items.overviews(self._database, wanted, "id", "access")))
-        old = {x: found for x in wanted if (found := earlier.unchanged(x, wanted[x], access[x]))}
+        old = {x: found for x in wanted if (found := earlier.unchanged(x, wanted[x]))}
         shown = ReturningTable(
             self._database, self._table, {*old, *returning}, self._changes.description
         )

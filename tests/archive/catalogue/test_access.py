@@ -99,6 +99,8 @@ def test_a_restriction_holds_for_the_same_seconds_of_a_copy(archive, copied, lab
     assert sorted(public(archive)) == sorted([before, after])
     archive.edit(within, {"access": "public"}, lift=True)
     assert sorted(public(archive)) == sorted([before, within, after])
+    archive.edit(second, {"access": "restricted"})
+    assert within not in public(archive)
 
 
 def test_a_tape_that_is_opened_for_one_song_keeps_its_copy_back(archive, copied, label):
