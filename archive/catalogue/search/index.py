@@ -56,8 +56,7 @@ def is_sound(database: Database) -> bool:
 
 def rebuild(database: Database) -> None:
     with database.transaction():
-        search.reset(database)
-        _index_pending(database)
+        _index_all(database)
 
 
 def mended(database: Database, read: Callable[[], T]) -> T:
@@ -73,20 +72,29 @@ def mended(database: Database, read: Callable[[], T]) -> T:
 
 def update_index(database: Database) -> None:
     """Call it inside a transaction. A ruined index is rebuilt, lest it stop a restriction."""
-    if search.pending(database):
-        try:
-            with database.snapshot():
-                _index_pending(database)
-                with database.snapshot():  # It makes SQLite write the words now, not at the commit.
-                    pass
-        except sqlite3.DatabaseError as error:
-            if is_disk_fault(error):
-                raise
-            try:
-                rebuild(database)
-            except sqlite3.DatabaseError:  # After some faults SQLite lets it write no more.
-                database.connection.rollback()
-                rebuild(database)
+    if not search.pending(database):
+        return
+    try:
+        _index_pending(database)
+        with database.snapshot():  # It makes SQLite write the words now, and not at the commit.
+            return
+    except sqlite3.DatabaseError as error:
+        if is_disk_fault(error):
+            raise
+    with suppress(sqlite3.DatabaseError):
+        if database.in_transaction:
+            _index_all(database)
+            return
+    database.connection.rollback()  # After some faults, SQLite lets a transaction write no more.
+    rebuild(database)
+    raise FonesError(
+        "the text index was damaged, and is now rebuilt; this change was not kept, so make it again"
+    )
+
+
+def _index_all(database: Database) -> None:
+    search.reset(database)
+    _index_pending(database)
 
 
 def _index_pending(database: Database) -> None:
