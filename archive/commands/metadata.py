@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 metadata = typer.Typer(
     no_args_is_help=True, rich_markup_mode=None, help="Import or export the catalogue as a table."
 )
-Table = Annotated[str, typer.Argument(metavar="TABLE", help="A CSV, TSV or XLSX file.")]
+Table = Annotated[str, typer.Argument(metavar="TABLE", help="A workbook, or a CSV or TSV file.")]
 
 
 @metadata.command("import")

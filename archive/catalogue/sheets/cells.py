@@ -3,7 +3,10 @@
 import math
 import re
 
+from indexer.sources.workbook.cells import ErrorCell, reads_as_error
+
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
+_GUARD_OR_ERROR = re.compile("['#]|Err:")
 _NUMBER = re.compile(r"[-+]?\d+(?:[.,]\d+)?(?:e[-+]?\d+)?", re.IGNORECASE)
 _DATE_OR_TIME = re.compile(r"\d+(?:[-/.: ]+\d+)+")
 _TWO_NUMBERS = re.compile(r"\d{1,4}[-/.]\d{1,4}")
@@ -13,8 +16,16 @@ _DIGITS_KEPT_WITH_EXPONENT = 1e-2
 
 
 def guard(text: str) -> str:
-    """Text that no spreadsheet takes for a formula."""
-    return f"'{text}" if _FORMULA.match(text) and not _is_negative(text) else text
+    """Text that no spreadsheet takes for a formula, or for a formula's error."""
+    is_formula = _FORMULA.match(text) and not _is_negative(text)
+    return f"'{text}" if is_formula or reads_as_error(text.lstrip("'")) else text
+
+
+def as_meant(row: list[str]) -> list[str]:
+    """A row of delimited text with its guards off and its errors marked."""
+    if not _GUARD_OR_ERROR.search("".join(row)):
+        return row
+    return [ErrorCell(cell) if reads_as_error(cell) else unguard(cell) for cell in row]
 
 
 def unguard(cell: str) -> str:

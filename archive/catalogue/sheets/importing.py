@@ -125,6 +125,8 @@ class _Import:
         described: dict[str, dict[int, Cells]] = defaultdict(dict)
         names = cache(lambda headers: list(map(self._name, headers)))
         for row in self._table.rows:
+            for name, error in row.errors:
+                self._note(row.number, f"{name} holds the error {error}, and was left as it is")
             match = matcher.match(row)
             if match.problem and match.item_id and self._keep_unmatched:
                 self._changes.place(match.item_id, Placing(None))

@@ -6,7 +6,7 @@ from itertools import count
 from pathlib import Path
 
 from archive.catalogue.access import access_level
-from archive.catalogue.sheets.cells import unguard
+from archive.catalogue.sheets.cells import as_meant
 from archive.catalogue.timeline import RESTRICTED
 from archive.store.fields import (
     ACCESS,
@@ -23,11 +23,12 @@ from archive.store.fields import (
 )
 from indexer.errors import FonesError, naming
 from indexer.sources.text_table import read_text_table
-from indexer.sources.workbook import WORKBOOK_SUFFIXES, read_sheets
+from indexer.sources.workbook.cells import ErrorCell
+from indexer.sources.workbook.reading import WORKBOOK_SUFFIXES, read_sheets
 
 _MAX_ROWS_ABOVE_HEADER = 50
 _MAX_COLUMNS = MAX_OWN_FIELDS + len(STANDARD_FIELDS) + len(NOT_FIELDS)
-_OTHER_WORKBOOKS = (".xls", ".xlsb", ".ods", ".numbers")
+_OTHER_WORKBOOKS = (".xlsb", ".fods", ".numbers")
 _NO_HEADER = "the table needs a column headed `file` or `id` that names each item"
 
 
@@ -40,6 +41,7 @@ class Row:
     embargo: str | None  # As typed; None if the table has no such column.
     values: Mapping[str, tuple[str, ...]]  # By field; an empty cell gives no values.
     exported_after: int | None  # The history's last entry when the row was exported.
+    errors: tuple[tuple[str, str], ...] = ()  # Each field whose formula failed, and its error.
 
 
 @dataclass(frozen=True)
@@ -57,7 +59,7 @@ def read_table(path: Path, *, encoding: str | None = None) -> MetadataTable:
             raise FonesError("this kind of workbook is not read; save it as .xlsx or .csv")
         if path.suffix.lower() not in WORKBOOK_SUFFIXES:
             text = read_text_table(path, encoding=encoding)
-            cells = [[unguard(cell) if "'" in cell else cell for cell in row] for row in text.rows]
+            cells = list(map(as_meant, text.rows))
             return MetadataTable(path, parse_rows(cells), text.encoding)
         sheets = [each for each in read_sheets(path) if _header_row(each.rows) is not None]
         if not sheets:
@@ -127,6 +129,7 @@ def _columns(headers: Sequence[str]) -> list[Field | None]:
 
 
 def _row(number: int, columns: Sequence[Field | None], cells: Sequence[str]) -> Row:
+    errors = _errors(number, columns, cells)
     values: dict[str, tuple[str, ...]] = {}
     for position, (field, cell) in enumerate(zip(columns, cells, strict=False), start=1):
         if field is None:
@@ -136,6 +139,8 @@ def _row(number: int, columns: Sequence[Field | None], cells: Sequence[str]) -> 
             values[field.name] = tuple(dict.fromkeys(values[field.name] + field.split(cell)))
         else:
             values[field.name] = field.split(cell) if cell else ()
+    for name, _ in errors:  # An empty cell would clear the field.
+        values.pop(name, None)
     has_embargo = EMBARGO.name in values
     item_id, file, access, embargo, _, entry = ("".join(values.pop(x.name, ())) for x in NOT_FIELDS)
     try:
@@ -148,6 +153,21 @@ def _row(number: int, columns: Sequence[Field | None], cells: Sequence[str]) -> 
     except FonesError as error:
         raise FonesError(f"row {number}: {error}") from error
     exported_after = int(entry[:18]) if entry.isdecimal() else None
-    return Row(
-        number, item_id, file, level, embargo if has_embargo else None, values, exported_after
+    until = embargo if has_embargo else None
+    return Row(number, item_id, file, level, until, values, exported_after, errors)
+
+
+def _errors(
+    number: int, columns: Sequence[Field | None], cells: Sequence[str]
+) -> tuple[tuple[str, str], ...]:
+    if ErrorCell not in map(type, cells):  # As in nearly every row.
+        return ()
+    errors = tuple(
+        (field.name if field else f"column {position}", cell.strip())
+        for position, (field, cell) in enumerate(zip(columns, cells, strict=False), start=1)
+        if isinstance(cell, ErrorCell)
     )
+    for name, error in errors:
+        if name in (ACCESS.name, EMBARGO.name):  # It may stand for a restriction.
+            raise FonesError(f"row {number}: {name} holds the error {error}; mend its formula")
+    return errors

@@ -114,3 +114,16 @@ def test_a_restriction_under_an_unknown_header_is_asked_about(archive, table):
     with pytest.raises(FonesError, match="'Visibility' says `restricted`; head it `access`"):
         table("file,Visibility\na.mid,public\nb.mid,Restricted\n")
     assert table("file,Visibility,access\nb.mid,Restricted,\n").new_fields == ("Visibility",)
+
+
+def test_a_formulas_error_is_reported_and_neither_stored_nor_clears(archive, table):
+    item_id = archive.item("a.mid").id
+    archive.edit(item_id, {"place": "Baf"})
+    report = table(f"id,place,genre,title\n{item_id},#N/A,#REF!,Ninni\n")
+    assert archive.item(item_id).metadata == {"title": ("Ninni",), "place": ("Baf",)}
+    assert [each.problem for each in report.problems] == [
+        "place holds the error #N/A, and was left as it is",
+        "genre holds the error #REF!, and was left as it is",
+    ]
+    with pytest.raises(FonesError, match="row 2: embargo holds the error #N/A"):
+        table("file,access,embargo\na.mid,public,#N/A\n")

@@ -129,7 +129,7 @@ def test_a_workbook_as_people_keep_it(archive, write_tune, tmp_path):
     values = [each for (each,) in archive.item("12").metadata.values()]
     assert values == ["=Song", "007", "1.10", "1975-04-03", "1960"]
     table.write_text("file,title")
-    with pytest.raises(FonesError, match=r"table\.xlsx: not an Excel workbook"):
+    with pytest.raises(FonesError, match=r"table\.xlsx: not a workbook"):
         archive.import_metadata(table)
 
 

@@ -1,0 +1,1 @@
+"""Reads workbooks, each cell as the text that a person sees in it."""

@@ -1,0 +1,44 @@
+"""Excel's workbooks until 2003."""
+
+import io
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from indexer.sources.workbook.cells import ErrorCell, Merged, Sheet, sheet_of, shown
+
+
+def sheets(path: Path) -> Iterator[Sheet]:
+    import xlrd
+
+    book = xlrd.open_workbook(
+        file_contents=path.read_bytes(),
+        formatting_info=True,
+        ragged_rows=True,
+        logfile=io.StringIO(),  # It would print its warnings.
+    )
+    texts = (xlrd.XL_CELL_EMPTY, xlrd.XL_CELL_BLANK, xlrd.XL_CELL_TEXT)
+    for sheet in book.sheets():
+        if not sheet.visibility:
+            cells = list(sheet.get_rows())
+            rows = [[_text(book, cell) for cell in row] for row in cells]
+            merged = [Merged(at, first, stop - 1) for first, stop, at, _ in sheet.merged_cells]
+            all_text = all(cell.ctype in texts for row in cells for cell in row)
+            yield sheet_of(sheet.name, rows, merged, all_text)
+
+
+def _text(book: Any, cell: Any) -> str:
+    import xlrd
+
+    value = cell.value
+    if cell.ctype in (xlrd.XL_CELL_EMPTY, xlrd.XL_CELL_BLANK):
+        return ""
+    if cell.ctype == xlrd.XL_CELL_ERROR:
+        return ErrorCell(xlrd.error_text_from_code[value])
+    if cell.ctype == xlrd.XL_CELL_BOOLEAN:
+        value = bool(value)
+    elif cell.ctype == xlrd.XL_CELL_DATE:
+        moment = xlrd.xldate_as_datetime(value, book.datemode)
+        value = moment if value >= 1 else moment.time()
+    number_format = book.format_map.get(book.xf_list[cell.xf_index].format_key)
+    return shown(value, (number_format and number_format.format_str) or "General")
