@@ -8,7 +8,7 @@ from archive.catalogue.items import Item
 
 OAI_DC = "http://www.openarchives.org/OAI/2.0/oai_dc/"
 DC = "http://purl.org/dc/elements/1.1/"
-_XSI = "http://www.w3.org/2001/XMLSchema-instance"
+XSI = "http://www.w3.org/2001/XMLSchema-instance"
 _FIELDS = {
     "title": ("title", "other_titles"),
     "creator": ("performer",),
@@ -23,9 +23,6 @@ _FIELDS = {
     "rights": ("rights",),
 }
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
-
-for _prefix, _namespace in (("oai_dc", OAI_DC), ("dc", DC)):
-    ElementTree.register_namespace(_prefix, _namespace)
 
 
 def dublin_core(item: Item, *, address: str | None = None) -> list[tuple[str, str]]:
@@ -43,7 +40,9 @@ def dublin_core(item: Item, *, address: str | None = None) -> list[tuple[str, st
 def dublin_core_element(item: Item, *, address: str | None = None) -> ElementTree.Element:
     """The `oai_dc:dc` element that OAI-PMH carries."""
     schema = f"{OAI_DC} http://www.openarchives.org/OAI/2.0/oai_dc.xsd"
-    record = ElementTree.Element(f"{{{OAI_DC}}}dc", {f"{{{_XSI}}}schemaLocation": schema})
+    # Harvesters store each record alone, and ElementTree would declare these on the document.
+    namespaces = {"xmlns:oai_dc": OAI_DC, "xmlns:dc": DC, "xmlns:xsi": XSI}
+    record = ElementTree.Element("oai_dc:dc", namespaces | {"xsi:schemaLocation": schema})
     for element, value in dublin_core(item, address=address):
-        ElementTree.SubElement(record, f"{{{DC}}}{element}").text = _NOT_IN_XML.sub(" ", value)
+        ElementTree.SubElement(record, f"dc:{element}").text = _NOT_IN_XML.sub(" ", value)
     return record

@@ -9,7 +9,7 @@ from xml.etree.ElementTree import Element, SubElement, tostring
 
 from datasette import Response
 
-from archive.catalogue.dublin_core import OAI_DC, dublin_core_element
+from archive.catalogue.dublin_core import OAI_DC, XSI, dublin_core_element
 from archive.store import publication
 from archive.store.publication import Record
 from archive.web.markup import item_url
@@ -33,10 +33,8 @@ class _OaiError(Exception):
 def respond(request: PageRequest) -> Response:
     if not request.site.publication:
         raise PageError(404, "Only a published archive can be harvested; see `archive publish`.")
-    root = Element("OAI-PMH", xmlns=_OAI)
-    root.set(
-        "{http://www.w3.org/2001/XMLSchema-instance}schemaLocation", f"{_OAI} {_OAI}OAI-PMH.xsd"
-    )
+    schema = f"{_OAI} {_OAI}OAI-PMH.xsd"
+    root = Element("OAI-PMH", {"xmlns": _OAI, "xmlns:xsi": XSI, "xsi:schemaLocation": schema})
     _add(root, responseDate=datetime.now(UTC).strftime(_STAMP), request=f"{request.base_url}/oai")
     pairs = request.posted() or parse_qsl(request.http.query_string, keep_blank_values=True)
     try:

@@ -5,14 +5,17 @@ import json
 import os
 import signal
 import socket
+import sqlite3
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
+from urllib.parse import quote
 
 import uvicorn
 from datasette.app import Datasette
+from datasette.database import Database
 from datasette.plugins import pm
 
 from archive.web import plugin
@@ -30,6 +33,17 @@ _SQL_LIMIT_MS, _PUBLIC_SQL_LIMIT_MS = 5000, 1000
 class Addresses:
     home: str
     sign_in: str | None  # A published archive has no archivist.
+
+
+class _Tables(Database):
+    """Datasette puts the path into a URI unquoted, where `#`, `?` and `%` mean other things."""
+
+    def connect(self, write: bool = False) -> sqlite3.Connection:
+        mode = "mode=ro" if self.is_mutable else "immutable=1"
+        uri = f"file:{quote(os.fsencode(self.path))}?{mode}"
+        connection = sqlite3.connect(uri, uri=True, check_same_thread=False)
+        self._all_file_connections.append(connection)
+        return connection
 
 
 class App:
@@ -55,10 +69,7 @@ class App:
         if site.publication:
             tables = metadata["databases"]["archive"]["tables"]
             tables["history"] = tables["files"] = {"hidden": True}
-        files = [str(site.readable_path)]
         datasette = Datasette(
-            files=files if site.writable else [],
-            immutables=[] if site.writable else files,
             metadata=metadata | {"title": site.name},
             template_dir=str(_HERE / "templates" / "datasette"),
             settings={
@@ -70,6 +81,8 @@ class App:
                 "sql_time_limit_ms": _PUBLIC_SQL_LIMIT_MS if site.publication else _SQL_LIMIT_MS,
             },
         )
+        datasette.remove_database("_memory")  # It stands in where no file is given.
+        datasette.add_database(_Tables(datasette, str(site.readable_path), site.writable))
         plugin.attach(datasette, site)
         self.site, self._app = site, guard(datasette.app(), site)
 

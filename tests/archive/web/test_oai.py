@@ -1,6 +1,10 @@
+import re
+from xml.etree import ElementTree
+
 import pytest
 from sickle import Sickle
 
+from archive.catalogue.dublin_core import DC, OAI_DC, XSI
 from archive.web import oai
 
 
@@ -48,3 +52,13 @@ def test_each_fault_has_the_protocols_code(demo, visit):
 
 def test_a_working_archive_cannot_be_harvested(demo, visit):
     assert visit(demo.folder).get("/oai?verb=Identify").status_code == 404
+
+
+def test_a_record_stands_alone_when_it_is_cut_out(demo, visit):
+    page = visit(demo.public).get("/oai?verb=ListRecords&metadataPrefix=oai_dc").text
+    records = re.findall(r"<metadata>(.*?)</metadata>", page, re.DOTALL)
+    assert len(records) > 1
+    for record in map(ElementTree.fromstring, records):
+        assert record.tag == f"{{{OAI_DC}}}dc"
+        assert record.get(f"{{{XSI}}}schemaLocation")
+        assert record.findtext(f"{{{DC}}}identifier")
