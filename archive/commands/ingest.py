@@ -1,4 +1,4 @@
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from pathlib import Path
@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from archive.ingest.report import FileResult, IngestReport
 
 _ALWAYS_COUNTED = ("added", "unchanged", "duplicate", "failed")
+_MOST_REASONS, _MOST_EXAMPLES = 12, 3
 _NOTICES = {
     "duplicate": "a duplicate of {}",
     "changed": "its sound has changed. The archive keeps what it knew of the old sound: restore "
@@ -101,6 +102,7 @@ def print_summary(report: "IngestReport") -> None:
             if count or name in _ALWAYS_COUNTED
         )
     )
+    _print_passed_over(report.files)
     if report.awaiting_files:
         say(f"Recordings with old features until their files are back: {report.awaiting_files:,}")
     if report.attached:
@@ -109,6 +111,19 @@ def print_summary(report: "IngestReport") -> None:
         say(f"Recordings with the same sound as another: {report.copies:,}; see `archive merge`")
     if report.metadata:
         print_import_summary(report.metadata)
+
+
+def _print_passed_over(files: Sequence["FileResult"]) -> None:
+    """By reason, so that a thousand photographs do not hide one recording in an unknown format."""
+    by_reason = defaultdict(list)
+    for each in files:
+        if each.outcome == "passed_over":
+            by_reason[each.detail].append(str(each.path))
+    for reason, paths in list(by_reason.items())[:_MOST_REASONS]:
+        more = f" and {len(rest):,} more" if (rest := paths[_MOST_EXAMPLES:]) else ""
+        complain(f"Passed over ({reason}): {', '.join(paths[:_MOST_EXAMPLES])}{more}")
+    if others := sum(map(len, list(by_reason.values())[_MOST_REASONS:])):
+        complain(f"Passed over for other reasons, which --json lists: {others:,}")
 
 
 def _counts(files: Sequence["FileResult"]) -> dict[str, int]:

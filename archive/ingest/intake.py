@@ -146,7 +146,7 @@ class Intake:
 
     def _store_new(self, file: SeenFile, result: Result) -> None:
         if isinstance(result, NotAPitchTrack) and file.path not in self._paths:
-            self._note(file, Outcome.PASSED_OVER)
+            self._note(file, Outcome.PASSED_OVER, str(result))
         elif isinstance(result, FonesError):
             self._note(file, Outcome.FAILED, str(result))
         elif recording_id := recordings.with_bytes(self._database, file.sha256):

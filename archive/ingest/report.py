@@ -25,7 +25,7 @@ class Outcome(StrEnum):
 class FileResult:
     path: Path
     outcome: Outcome
-    detail: str | None = None  # Why it failed, or which file it duplicates or moved from.
+    detail: str | None = None  # Why it failed or was passed over, or its duplicate or old path.
     damage: str | None = None
 
 

@@ -15,7 +15,11 @@ from indexer.store.database import DATABASE_NAME
 from indexer.store.indexes import DERIVED_FOLDERS
 from indexer.store.locks import LOCK_SUFFIX
 
-_SYSTEM_FOLDERS = {"$RECYCLE.BIN", "System Volume Information", "lost+found", "@eaDir"}
+_SYSTEM_FOLDERS = {  # In lower case.
+    *("$recycle.bin", "recycler", "recycled", "system volume information"),  # Windows
+    *("__macosx", "network trash folder", "lost+found"),
+    *("@eadir", "#recycle", "#snapshot", "@recycle", "@recently-snapshot"),  # Network drives
+}
 
 
 def locate(path: Path) -> Path:
@@ -49,12 +53,25 @@ def _walk(folder: Path, root: Path, visited: set[Path]) -> Iterator[SeenFile | F
         path = folder / name
         if path in visited or (DATABASE_NAME in is_folder and _belongs_to_archive(name)):
             continue
-        if is_folder[name] and not (name.startswith(".") or name in _SYSTEM_FOLDERS):
+        reason = _why_passed_over(path, is_folder[name])
+        if is_folder[name] and not reason:
             yield from _walk(path, root, visited)
         else:
             visited.add(path)
-            is_recording = kind_of(path) and not is_folder[name]
-            yield look_at(path, root) if is_recording else FileResult(path, Outcome.PASSED_OVER)
+            yield FileResult(path, Outcome.PASSED_OVER, reason) if reason else look_at(path, root)
+
+
+def _why_passed_over(path: Path, is_folder: bool) -> str | None:
+    if is_folder:
+        if path.name.lower() in _SYSTEM_FOLDERS:
+            return "a bin or another folder of the system"
+        return "a hidden folder" if path.name.startswith(".") else None
+    if kind_of(path):
+        return None
+    if path.name.startswith("._"):
+        return "macOS keeps another file's attributes in it"
+    suffix = path.suffix.lower()
+    return f"{suffix} is no kind of recording" if suffix else "its name has no extension"
 
 
 def _is_folder(entry: os.DirEntry[str]) -> bool:

@@ -6,10 +6,13 @@ from typing import Literal
 Kind = Literal["audio", "midi", "pitch"]
 
 _SOUND = (
-    "wav wave bwf rf64 w64 aif aiff aifc caf au snd flac ape wv tta mp3 mp2 mpa m4a m4b aac "
+    "wav wave bwf rf64 bw64 w64 aif aiff aifc caf au snd flac ape wv tta mp3 mp2 mpa m4a m4b aac "
     "ogg oga opus spx weba mka wma amr awb 3ga ac3 eac3 dsf dff ra"
 )
-_VIDEO = "mp4 m4v mov 3gp 3g2 webm mkv ogv asf wmv avi mpg mpeg vob mts m2ts flv dv mxf rm"
+_VIDEO = (
+    "mp4 m4v mov qt f4v 3gp 3g2 webm mkv ogv asf wmv avi divx mpg mpeg mpe vob vro "
+    "ts m2t mts m2ts tod flv dv mxf rm rmvb"
+)
 _MIDI = "mid midi kar rmi smf"
 
 SUFFIX_KINDS: dict[str, Kind] = {

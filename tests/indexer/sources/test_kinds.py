@@ -11,6 +11,7 @@ from indexer.sources.kinds import kind_of
         ("Ταινία 1.WAV", "audio"),
         ("side.a.Flac", "audio"),
         ("wedding.MOV", "audio"),
+        ("broadcast.ts", "audio"),
         ("şarkı.MID", "midi"),
         ("track.csv", "pitch"),
         ("._tape.wav", None),
