@@ -51,7 +51,6 @@ def count_recoveries(folder: Path, kills: int, names: Sequence[str] = ()) -> Cou
     planning._BATCH_S, runner._INDEX_INTERVAL_S = 0.005, 0.02
     cases = make_cases(folder)
     trials = {name: _Trials(folder / "trial", name, cases[name]) for name in names or cases}
-    gc.freeze()  # Else each fork would copy every page that holds an object.
     plan = islice(cycle(product((False, True), trials)), kills)
     return Counter(name for by_clock, name in plan if trials[name].recovers(by_clock=by_clock))
 
@@ -172,6 +171,7 @@ def _tables(path: Path) -> Tables:
 
 
 def _fork(work: Callable[[], None], kill_after_s: float) -> int:
+    gc.freeze()  # A fork that collected our decoders would wait for ever for their threads.
     process = multiprocessing.get_context("fork").Process(target=work)
     process.start()
     process.join(kill_after_s)
