@@ -25,8 +25,10 @@ from archive.queries.answers import Answer
 from archive.queries.motifs import StoredMotif
 from archive.store import items, log
 from archive.store.clusters import report as stored_clustering
-from archive.studies import clusters, families
-from archive.studies.families import Family
+from archive.studies import clusters
+from archive.studies.families import correcting
+from archive.studies.families import reading as families
+from archive.studies.families.reading import Family
 from archive.workspace import Workspace, archive_folder
 from indexer.errors import FonesError, naming
 from indexer.features.pipeline import Pipeline
@@ -48,6 +50,7 @@ if TYPE_CHECKING:
     from query.classifiers.report import Training
     from query.clusters.report import Clustering
     from query.similarity.groups import GroupComparison
+    from query.variants.stack import Stack
 
 Name = str | Path  # An item's id, or the path or file name of its recording.
 
@@ -343,10 +346,10 @@ class Archive:
         return similar_to(self._workspace, str(source), Path(source), by, top, self._only(where))
 
     def compare(self, first: Name, second: Name) -> Comparison:
-        """Two items' similarity of each kind, and their histograms at the best shift."""
+        """Two items' similarity of each kind, their melodies aligned, and their histograms."""
         from archive.queries.similar import compare
 
-        return compare(self.database, first, second)
+        return compare(self._workspace, first, second)
 
     def compare_groups(
         self, field: str, *values: str, using: str = "tonal", where: Where = ()
@@ -430,8 +433,11 @@ class Archive:
         return clusters.cluster_members(self.database, number, top, offset)
 
     def find_families(self, *, on_progress: OnProgress = None) -> None:
-        """Group the performances of each melody. Only new and changed items are searched for."""
-        families.find_families(self._workspace, on_progress)
+        """Bring the families up to date, as every ingest does."""
+        from archive.ingest.runner import Runner
+        from archive.ingest.stages import catch_up_families
+
+        catch_up_families(Runner(self._workspace, on_progress))
 
     def families(self, *, top: int | None = None, offset: int = 0) -> list[Family]:
         """The stored families, largest first."""
@@ -444,13 +450,25 @@ class Archive:
             self.database, families.family_id_of(self.database, self.item(item).id)
         )
 
+    def family_stack(self, item: Name) -> Stack | None:
+        """That family's melodies on one axis, with the stable and the variable places."""
+        family = self.family(item)
+        return families.stack_of(self.database, family) if family else None
+
+    def name_family(self, item: Name, name: str | None) -> None:
+        """Name the family that has this id or this item. None takes its name away."""
+        with changing(self._workspace, f"name of the family of {item}") as changes:
+            if not (family := self.family(item)):
+                raise FonesError(f"{item}: it is in no family, so there is none to name")
+            correcting.name(changes, family.id, [each.id for each in family.members], name)
+
     def move_to_family(self, *members: Name, to: Name | None = None) -> None:
         """Take items out of their families and into that of `to`, or else into one of their own."""
         moved = [self.item(each).id for each in members]
         with changing(self._workspace, f"family of {', '.join(moved)}") as changes:
             family = to and self.family(to)
             target = to and (family.members[0].id if family else self.item(to).id)
-            families.move(changes, moved, target or None)
+            correcting.move(changes, moved, target or None)
 
     # Outputs
 

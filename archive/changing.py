@@ -2,11 +2,16 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import chain
 
 from archive.catalogue.changes import ChangeSet
-from archive.store import computed, families
+from archive.store import computed, families, items
+from archive.studies.families.offers import FONI_FIELD
+from archive.studies.families.upkeep import keep_up, regroup
 from archive.workspace import Workspace
 from indexer.errors import FonesError
+
+_REGROUPING = {computed.REJECTIONS, families.CORRECTIONS, families.NAMES}
 
 
 @contextmanager
@@ -17,10 +22,16 @@ def changing(
     database = workspace.database
     with database.transaction():
         yield (changes := ChangeSet(database, description, undoes=undoes))
-        if any(changes.recordings) or changes.tables & {computed.REJECTIONS, families.CORRECTIONS}:
+        if any(changes.recordings) or computed.REJECTIONS in changes.tables:
             _recompute(workspace, changes)
         if any(changes.recordings):
+            songs = (
+                items.on_recording(database, each) for each in filter(None, changes.recordings)
+            )
+            keep_up(database, workspace.indexes, only=set(chain(*songs)))
             database.after_commit(workspace.indexes.catch_up)
+        elif changes.tables & _REGROUPING or FONI_FIELD in changes.fields:
+            regroup(database)
 
 
 def _recompute(workspace: Workspace, changes: ChangeSet) -> None:
@@ -28,9 +39,7 @@ def _recompute(workspace: Workspace, changes: ChangeSet) -> None:
     from archive.ingest.refresh import refresh
     from archive.ingest.runner import Runner
     from archive.studies.classifiers import suggest_for_some
-    from archive.studies.families import regroup
 
     for failure in refresh(Runner(workspace), changes.recordings).files:
         raise FonesError(failure.detail)
     suggest_for_some(workspace.database, changes.count)  # Not all that an ingest has brought.
-    regroup(workspace.database)

@@ -13,6 +13,7 @@ from archive import Archive, FonesError
 from archive.demo.files import write_midi, write_wav
 from archive.demo.tunes import compose, perform
 from archive.listening.synthesis import render
+from archive.store import families
 from indexer.pitch.track import SAMPLE_RATE_HZ
 
 FORMAT_1 = Path(__file__).parents[1] / "tests/archive/format_1/worked.zip"
@@ -74,7 +75,7 @@ def make_cases(folder: Path) -> dict[str, Case]:
         "verify": Case(Archive.verify, prepared("spoilt", studied, spoil), tune),
         "train": Case(lambda x: x.train("makam"), studied, tune),
         "cluster": Case(lambda x: x.cluster(k=3), studied, tune),
-        "families": Case(Archive.find_families, plain, tune),
+        "families": Case(Archive.find_families, prepared("unlinked", plain, _unlink), tune),
         "backup": Case(_back_up, studied, tune),
         "export": Case(lambda x: x.export("pitch", x.folder.with_name("exported")), plain, tune),
         "publish": Case(_publish, prepared("published", plain, _publish_and_change), tune),
@@ -117,7 +118,11 @@ def _catalogue(archive: Archive, tapes: Path, tape: Path) -> None:
 def _study(archive: Archive) -> None:
     archive.train("makam")
     archive.cluster(k=2)
-    archive.find_families()
+
+
+def _unlink(archive: Archive) -> None:
+    with archive.database.transaction():
+        families.forget_searches(archive.database)
 
 
 def _damage_all_that_is_derived(archive: Archive) -> None:

@@ -46,6 +46,15 @@ def makam_archive(data: Path) -> Archive:
     return _cached("makam", "pitch", fill)
 
 
+def tune_archive(name: str, tunes: Callable[[], Iterable[tuple[str, PitchTrack, str]]]) -> Archive:
+    """Named pitch tracks, each with its `work` or else with an empty text."""
+
+    def fill(archive: Archive) -> None:
+        _add(archive, ((x, _analyse(track), {"work": work}) for x, track, work in tunes()))
+
+    return _cached(name, "pitch", fill)
+
+
 def phrase_archive(data: Path, name: str = "phrases") -> Archive:
     """The sound of `instrument-phrases`; each clip's recording stands as its performer."""
 

@@ -10,7 +10,7 @@ import numpy as np
 from archive.catalogue.values import entered
 from benchmarks.harness import Figure, is_tuning
 from benchmarks.studies_archives import makam_archive
-from benchmarks.timing import timed
+from benchmarks.variants import from_scratch
 
 
 def pairwise(
@@ -26,6 +26,7 @@ def pairwise(
 
 def run(data: Path) -> Iterator[Figure]:
     with makam_archive(data) as archive:
+        each_ms = 1000 * from_scratch(archive).cpu_s / len(archive.item_ids())
         works = {item_id: work for item_id, (work,) in entered(archive.database, "work").items()}
         held_out = {item_id for item_id, work in works.items() if not is_tuning(work)}
         counts = Counter(works.values())
@@ -42,9 +43,6 @@ def run(data: Path) -> Iterator[Figure]:
                 note=f"{len(asked)} recordings of held-out works",
             )
 
-        with archive.database.transaction():
-            archive.database.execute("DELETE FROM family_searches")
-        each_ms = 1000 * timed(archive.find_families).cpu_s / len(archive.item_ids())
         families = [[member.id for member in each.members] for each in archive.families()]
     for name, scored in (("held-out works", held_out), ("all works", works)):
         precision, recall, f = pairwise(families, works, scored)

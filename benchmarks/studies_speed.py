@@ -19,6 +19,7 @@ REPEATS = 9
 def run(data: Path) -> Iterator[Figure]:
     with large_archive(data) as archive:
         whole = archive.item_ids({"genre": "whole"})[:REPEATS]
+        archive.find_families()
         archive.similar(whole[0])
         for by in ("all", "melody", "motif", "tonal", "timbre"):
             calls = [partial(archive.similar, each, by=by) for each in whole]

@@ -50,9 +50,7 @@ def run(data: Path) -> Iterator[Figure]:
         if not archive.clustering():
             archive.cluster()
         whole = archive.item_ids({"genre": "whole"})  # These are the slowest to draw and search.
-        if not archive.families(top=1):  # Searching for all 20,000 would take an hour.
-            for first in range(0, len(whole), 5):
-                archive.move_to_family(*whole[first + 1 : first + 5], to=whole[first])
+        archive.find_families()
         hums = [_hum(archive, each) for each in whole[:VISITORS]]
         pages = _pages(archive, whole[: REPEATS + 1])
     with (

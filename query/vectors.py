@@ -13,6 +13,7 @@ from indexer.store.database import Database
 from indexer.store.vectors import Row, VectorKind, open_vectors
 from indexer.timbre.distance import comparable
 from query.similarity.tonal import magnitudes_of, spectrum_of
+from query.variants.sketch import SKETCHES
 
 FARTHEST_DEVIATIONS = 4.0  # One freak recording must not become an axis of its own.
 
@@ -39,7 +40,7 @@ TIMBRE = VectorKind(
 )
 SHAPE = VectorKind("shape", 1, ("shape",), lambda shape: {"shape": shape.arrays["vector"]})
 INSTRUMENTS = VectorKind("instruments", 1, ("embedding",), _instruments_row)
-KINDS = (TONAL, TIMBRE, SHAPE, INSTRUMENTS)
+KINDS = (TONAL, TIMBRE, SHAPE, INSTRUMENTS, SKETCHES)
 KIND_OF_COLUMN = {column: kind for kind in KINDS for column in kind.columns}
 
 

@@ -27,6 +27,7 @@ class ChangeSet:
         self.count = 0
         self.recordings: set[str | None] = set()  # Whose items' features may now be stale.
         self.tables: set[str] = set()  # In which whole rows were replaced.
+        self.fields: set[str] = set()  # Whose values were changed.
 
     @cached_property
     def number(self) -> int:
@@ -96,6 +97,7 @@ class ChangeSet:
                 if (old := entered.get(field, ())) != tuple(new)
             ]:
                 log.add_changes(database, self.number, "value", changed)
+                self.fields.update(name for _, name, _, _ in changed)
                 with values.passing_down(database, batch):
                     values.clear(database, [(each, name) for each, name, old, _ in changed if old])
                     values.add(database, [(each, name, new) for each, name, _, new in changed])

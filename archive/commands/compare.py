@@ -4,15 +4,17 @@ import typer
 
 import archive
 from archive.commands.options import ArchiveOption, JsonOption, PlotOption, WhereOption, conditions
-from archive.commands.output import answer_each, say, say_table
+from archive.commands.output import answer_each, clock, say, say_table
 from archive.commands.similar import passage_of, two_places
 from indexer.errors import FonesError
 
 if TYPE_CHECKING:
     from archive.queries.similar import Comparison
     from query.similarity.groups import GroupComparison
+    from query.variants.alignment import Course
 
 Using = Literal["tonal", "timbre"]
+PARTINGS_SHOWN = 10
 
 
 def compare(
@@ -73,6 +75,23 @@ def _print_songs(comparison: "Comparison") -> None:
         notes["tonal"] = f"with the second moved by {histograms.shift_cents:+.0f} cents"
     scores = {**match.scores, "all": match.score}
     say_table((kind, two_places(score), notes.get(kind, "")) for kind, score in scores.items())
+    if comparison.alignment and (match.confidence or 0) >= 0.5:
+        _print_partings(comparison.alignment.first)
+
+
+def _print_partings(course: "Course") -> None:
+    say(f"They agree for {course.agreement:.0%} of the first.")
+    parted = (x for x in course.stretches if x.kind != "agree" and x.end_s - x.start_s >= 1)
+    longest = sorted(parted, key=lambda each: each.start_s - each.end_s)[:PARTINGS_SHOWN]
+    say_table(
+        (
+            f"{clock(each.start_s)}-{clock(each.end_s)}",
+            "is not in the second"
+            if each.other_start_s is None
+            else f"differs from {clock(each.other_start_s)}-{clock(each.other_end_s or 0)}",
+        )
+        for each in sorted(longest, key=lambda each: each.start_s)
+    )
 
 
 def _print_groups(comparison: "GroupComparison") -> None:

@@ -10,9 +10,10 @@ from archive.commands.progress import progress_bar
 from indexer.errors import FonesError
 
 if TYPE_CHECKING:
-    from archive.studies.families import Family
+    from archive.studies.families.reading import Family
+    from query.variants.stack import Stack
 
-_Asked = tuple[str, "Family | None"]
+_Asked = tuple[str, "Family | None", "Stack | None"]
 
 
 def families(
@@ -27,25 +28,33 @@ def families(
     detach: Annotated[
         bool, typer.Option("--detach", help="Move the items to a family of their own.")
     ] = False,
+    name: Annotated[
+        str | None,
+        typer.Option(metavar="TEXT", help='Name the item\'s family; "" takes its name away.'),
+    ] = None,
     plot: PlotOption = None,
     folder: ArchiveOption = None,
     json: JsonOption = False,
 ) -> None:
-    """Group the performances of each melody, whatever their titles; or correct a group."""
+    """Group the performances of each melody, whatever their titles; or correct or name a group."""
     if (to is not None) + detach > bool(items):
         raise FonesError("name the items to move, and give either --move-to ITEM or --detach")
+    if name is not None and (not items or (len(items) > 1 and to is None and not detach)):
+        raise FonesError("--name needs one item of the family, or the family's id")
     with archive.Archive(folder) as opened:
         if opened.database.writable:
             with progress_bar() as show:
                 opened.find_families(on_progress=show)
         if items and (to is not None or detach):
             opened.move_to_family(*items, to=to)
+        if items and name is not None:
+            opened.name_family(items[0], name)
         shown = [] if items else opened.families()
 
         def ask(item: str) -> _Asked:
             family = opened.family(item)
             shown.extend([family] if family and family not in shown else [])
-            return item, family
+            return item, family, opened.family_stack(item) if json else None
 
         try:
             if items:
@@ -62,11 +71,16 @@ def families(
 
 
 def _asked_json(asked: _Asked) -> dict[str, Any]:
-    return {"source": asked[0], "family": asked[1] and asked[1].as_json()}
+    item, family, stack = asked
+    return {
+        "source": item,
+        "family": family and family.as_json(),
+        "stack": stack and stack.as_json(),
+    }
 
 
 def _print_asked(asked: _Asked) -> None:
-    item, family = asked
+    item, family, _ = asked
     _print([family]) if family else say(f"{item}: no other performance of this tune is known.")
 
 
@@ -77,6 +91,7 @@ def _print(found: Sequence["Family"]) -> None:
     rows = [
         (
             "" if number else family.id,
+            "" if number else family.name or "",
             "" if number else len(family.members),
             member.title,
             "by hand" if member.confirmed else f"{member.strength:.2f}",
@@ -85,4 +100,4 @@ def _print(found: Sequence["Family"]) -> None:
         for family in found
         for number, member in enumerate(family.members)
     ]
-    say_table([("family", "size", "title", "link", "id"), *rows], right={1, 3})
+    say_table([("family", "name", "size", "title", "link", "id"), *rows], right={2, 4})

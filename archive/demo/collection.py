@@ -58,8 +58,7 @@ def write_collection(folder: Path, *, seed: int = 0) -> DemoCollection:
 
 
 def study(archive: Archive) -> None:
-    """Give the ingested collection its tune families, its clusters and a classifier."""
-    archive.find_families()
+    """Give the ingested collection its clusters and a classifier."""
     archive.cluster()
     archive.train("tradition")
 

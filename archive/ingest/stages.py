@@ -21,6 +21,7 @@ from archive.progress import Progress
 from archive.store import log
 from archive.store.views import rebuild_views
 from archive.studies.classifiers import suggest_for_new_items
+from archive.studies.families.upkeep import keep_up
 from indexer.store.database import Database
 from query.vectors import update_vectors
 
@@ -45,6 +46,7 @@ def ingest(
         copies = note_copies(runner.database)
         runner.report_progress(Progress("Indexing melodies"))
         runner.indexes.update()
+        keep_up(runner.database, runner.indexes, runner.report_progress)
     return replace(
         refreshed,
         files=(*files, *refreshed.files),
@@ -53,6 +55,14 @@ def ingest(
         held_back=_held_back(runner.database, files, attached),
         copies=copies,
     )
+
+
+def catch_up_families(runner: Runner) -> None:
+    """Those stages alone, for an archive that an earlier release or an interrupted ingest left."""
+    with runner.database.long_job():
+        refresh(runner)
+        runner.indexes.update()
+        keep_up(runner.database, runner.indexes, runner.report_progress)
 
 
 def _held_back(

@@ -9,7 +9,7 @@ from matplotlib.colors import ListedColormap
 
 from archive.plots.figure import COLOURS, count_table, figure, label
 from archive.studies.clusters import ClusterMap, ClusterTable
-from archive.studies.families import Family
+from archive.studies.families.reading import Family
 from query.classifiers.report import SEVERAL_OUTCOMES, Training
 from query.clusters.report import Clustering
 

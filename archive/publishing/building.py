@@ -16,12 +16,12 @@ from archive.publishing import records, selection, sounds
 from archive.publishing.folder import claimed, install, listed_hashes
 from archive.publishing.report import PublishReport, report_on
 from archive.publishing.selection import Chosen
-from archive.store import clusters, families
+from archive.store import clusters
 from archive.store.integrity import refuse_if_damaged
 from archive.store.locations import Locations
 from archive.store.publication import SOUND_FOLDER, Publication, publication_of
 from archive.studies.clusters import make_clusters
-from archive.studies.families import find_families
+from archive.studies.families.upkeep import keep_up
 from archive.workspace import Workspace, connect
 from indexer.errors import FonesError
 from indexer.store.database import DATABASE_NAME, Database
@@ -132,15 +132,14 @@ def _fill(
     records.write_records(source, public.database, chosen, paths)
     runner = Runner(public, tell)
     sounds.analyse_sounds(runner, source, earlier, paths, {x.item.id: x.item for x in chosen})
-    records.copy_verdicts(source, public.database, chosen)
     tell(Progress("Indexing melodies"))
     public.indexes.update()
     update_vectors(public.database)
     if clustering := clusters.report(source):
         with suppress(FonesError):  # Too few items are public.
             make_clusters(public.database, None, clustering.features, clustering.method, None)
-    if families.are_kept(source):
-        find_families(public, tell)
+    keep_up(public.database, public.indexes, tell)
+    records.copy_verdicts(source, public.database, chosen)
 
 
 def _check_unchanged(source: Database, added: Collection[str], chosen: Sequence[Chosen]) -> None:

@@ -53,9 +53,19 @@ def add(database: Database, values: Iterable[Computed]) -> None:
     database.execute_many(insert, (tuple(vars(each).values()) for each in values))
 
 
-def replace(database: Database, origin: str, field: str, values: Iterable[Computed]) -> None:
+def replace(
+    database: Database,
+    origin: str,
+    field: str,
+    values: Iterable[Computed],
+    among: Iterable[str] | None = None,
+) -> None:
     """Only what differs is written, since each change makes the text index look at its item."""
-    stored, wanted = set(select(database, origin=origin, field=field)), set(values)
+    if among is None:
+        stored = set(select(database, origin=origin, field=field))
+    else:
+        stored = {x for i in among for x in select(database, item_id=i, origin=origin, field=field)}
+    wanted = set(values)
     database.execute_many(
         "DELETE FROM computed_values WHERE item_id = ? AND origin = ? AND field = ? AND value = ?",
         ((each.item_id, origin, field, each.value) for each in stored - wanted),

@@ -1,55 +1,132 @@
-"""`family_searches` and the `family_links` that they found, and people's `family_corrections`."""
+"""The `family_*` tables: searches, their links and reaches, and people's corrections and names.
+
+Which family an item is in is a row of `computed_values`. `among` is always a collection of items.
+"""
 
 import json
-from collections.abc import Collection, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
 
-from indexer.features.registry import INDEXED_MELODY
+from indexer.outline.extractors import OUTLINE
 from indexer.store.database import Database
-from query.families.grouping import Link, Pair
+from query.families.belief import Standing
 
-CORRECTIONS = "family_corrections"  # Curated, and changed as whole rows.
-_MEMBER = "IN (SELECT value FROM json_each(?1))"
-_AMONG = f"item_id {_MEMBER} AND +other_id {_MEMBER}"  # The plus spares a look-up of every pair.
+FIELD = "family"  # Also the origin of all that families compute.
+CORRECTIONS, NAMES = "family_corrections", "family_names"  # Curated, and changed as whole rows.
+_LISTED = "IN (SELECT value FROM json_each(?1))"
+_MEMBERS = f"FROM computed_values WHERE field = '{FIELD}' AND origin = '{FIELD}'"
+
+Link = tuple[str, str, float]
 
 
-def are_kept(database: Database) -> bool:
-    """Whether anyone has asked for families."""
-    select = f"SELECT 1 FROM family_searches UNION ALL SELECT 1 FROM {CORRECTIONS}"
-    return bool(database.value(select))
+@dataclass(frozen=True)
+class Naming:
+    family_id: str
+    name: str
+
+
+def family_ids(database: Database, among: Collection[str]) -> dict[str, str]:
+    """By item, for those that are in a family."""
+    select = f"SELECT item_id, value {_MEMBERS} AND item_id {_LISTED}"
+    return dict(database.tuples(select, _listed(among)))
+
+
+def members(database: Database, ids: Collection[str]) -> dict[str, list[str]]:
+    """The items of these families, by family."""
+    found = defaultdict(list)
+    select = f"SELECT value, item_id {_MEMBERS} AND value {_LISTED} ORDER BY item_id"
+    for family_id, item_id in database.tuples(select, _listed(ids)):
+        found[family_id].append(item_id)
+    return dict(found)
+
+
+def namings(database: Database, among: Collection[str] | None = None) -> dict[str, Naming]:
+    """By item, for those that were in a family when it was named."""
+    where, listed = ("", []) if among is None else (f"WHERE item_id {_LISTED}", _listed(among))
+    found = database.tuples(f"SELECT * FROM {NAMES} {where} ORDER BY item_id", listed)
+    return {item_id: Naming(*naming) for item_id, *naming in found}
+
+
+def names(database: Database, ids: Collection[str]) -> dict[str, str]:
+    """By family, for those that have one."""
+    select = f"SELECT family_id, max(name) FROM {NAMES} WHERE family_id {_LISTED} GROUP BY 1"
+    return dict(database.tuples(select, _listed(ids)))
+
+
+def is_taken(database: Database, family_id: str) -> bool:
+    return bool(members(database, [family_id]) or names(database, [family_id]))
+
+
+def corrections(database: Database, among: Collection[str]) -> list[tuple[str, str, bool]]:
+    """The pairs that have one of these items, and whether they are one tune."""
+    select = f"SELECT * FROM {CORRECTIONS} WHERE item_id != other_id AND"
+    return database.tuples(
+        f"{select} item_id {_LISTED} UNION {select} other_id {_LISTED}", _listed(among)
+    )
 
 
 def not_searched(database: Database, version: str) -> list[str]:
     return database.column(
         "SELECT id FROM searchable_items JOIN item_features ON item_id = id AND name = ?"
         " WHERE id NOT IN (SELECT item_id FROM family_searches WHERE version = ?) ORDER BY id",
-        (INDEXED_MELODY, version),
+        (OUTLINE.name, version),
     )
 
 
-def forget_searches(database: Database, item_ids: Collection[str]) -> None:
-    database.execute(f"DELETE FROM family_searches WHERE item_id {_MEMBER}", _listed(item_ids))
+def forget_searches(database: Database, *, keep_version: str | None = None) -> None:
+    database.execute("DELETE FROM family_searches WHERE version IS NOT ?", (keep_version,))
 
 
 def add_searches(
-    database: Database, item_ids: Collection[str], version: str, found: Sequence[Link]
+    database: Database, among: Collection[str], version: str, found: Sequence[Link]
 ) -> None:
-    database.insert("family_searches", [(each, version) for each in item_ids])
+    database.execute(f"DELETE FROM family_searches WHERE item_id {_LISTED}", _listed(among))
+    database.insert("family_searches", [(each, version) for each in among])
     database.insert("family_links", found)
 
 
-def links(database: Database, among: Collection[str] | None = None) -> list[Link]:
-    if among is None:
-        return database.tuples("SELECT * FROM family_links")
-    return database.tuples(f"SELECT * FROM family_links WHERE {_AMONG}", _listed(among))
+def links(database: Database, among: Collection[str]) -> dict[str, dict[str, float]]:
+    """Each item's likeness to those that it found, and to those that found it."""
+    found: dict[str, dict[str, float]] = defaultdict(dict)
+    for item_id, other_id, likeness in database.tuples(
+        f"SELECT item_id, other_id, strength FROM family_links WHERE item_id {_LISTED} UNION ALL"
+        f" SELECT other_id, item_id, strength FROM family_links WHERE other_id {_LISTED}",
+        _listed(among),
+    ):
+        found[item_id][other_id] = likeness
+    return dict(found)
 
 
-def corrected_pairs(database: Database, among: Collection[str], *, same_tune: bool) -> list[Pair]:
-    return database.tuples(
-        f"SELECT item_id, other_id FROM {CORRECTIONS}"
-        f" WHERE {_AMONG} AND same_tune = ?2 AND item_id != other_id",
-        [*_listed(among), same_tune],
+def reaches(database: Database, among: Collection[str]) -> dict[str, dict[str, float]]:
+    select = f"SELECT * FROM family_reaches WHERE item_id {_LISTED}"
+    return {each: json.loads(reach) for each, reach in database.tuples(select, _listed(among))}
+
+
+def standings(database: Database, among: Collection[str]) -> dict[str, Standing]:
+    found, ids = reaches(database, among), family_ids(database, among)
+    return {each: Standing(found.get(each, {each: 1.0}), ids.get(each)) for each in among}
+
+
+def save_reaches(database: Database, found: Mapping[str, Mapping[str, float]]) -> None:
+    database.execute_many(
+        "REPLACE INTO family_reaches SELECT item_id, ?2 FROM family_searches WHERE item_id = ?1",
+        ((each, json.dumps(reach, separators=(",", ":"))) for each, reach in found.items()),
     )
 
 
-def _listed(item_ids: Collection[str]) -> list[str]:
-    return [json.dumps(list(item_ids))]
+def take_pending(database: Database) -> list[str]:
+    """The items around which families are stale. The caller regroups before it commits."""
+    pending = database.column("SELECT item_id FROM family_pending")
+    database.execute("DELETE FROM family_pending WHERE true")
+    return pending
+
+
+def songs(database: Database, among: Collection[str]) -> list[str]:
+    """Those that still exist, and are no split tapes."""
+    select = f"SELECT id FROM items WHERE id {_LISTED} AND NOT is_container ORDER BY id"
+    return database.column(select, _listed(among))
+
+
+def _listed(ids: Collection[str]) -> list[str]:
+    return [json.dumps(list(ids))]

@@ -3,6 +3,7 @@
 from indexer.features.extractor import Extractor
 from indexer.instruments import extractors as instruments
 from indexer.motifs import extractors as motifs
+from indexer.outline import extractors as outline
 from indexer.pitch.extractor import PITCH
 from indexer.segments import extractors as segments
 from indexer.shape import extractors as shape
@@ -16,6 +17,7 @@ EXTRACTORS: tuple[Extractor, ...] = (
     *tonal.EXTRACTORS,
     *motifs.EXTRACTORS,
     *shape.EXTRACTORS,
+    *outline.EXTRACTORS,
     *instruments.EXTRACTORS,
 )
 

@@ -62,6 +62,13 @@ class Indexes:
             return self._melody
         return self._build(save=False)  # Nobody will write it in time, and a query needs it now.
 
+    def as_it_stands(self) -> "MelodyIndex":
+        """Stale or empty, if need be: inside a transaction none can be built."""
+        from indexer.melody.index import MelodyIndex
+
+        self._open()
+        return self._melody or MelodyIndex("", ())
+
     def repair(self) -> bool:
         """Read the whole index, rebuild what is damaged, and say whether anything was."""
         from indexer.melody.index import discard_damaged

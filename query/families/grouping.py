@@ -1,88 +1,160 @@
-"""Joins linked items into families, by average linkage on a sparse graph."""
+"""Joins items into families, by average linkage, within what people have said."""
 
 import heapq
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from itertools import count
 
-Pair = tuple[str, str]  # The lesser id first.
-Link = tuple[str, str, float]  # One item's search found another, with a strength from 0 to 1.
+from query.families.reach import Pair
 
-UNSEEN_ODDS = 1e-4  # of a direction in which the search found nothing
-LEAST_DOUBT = 1e-9
-LEAST_LINKAGE = 0.45
-LINKS_PER_ITEM = 12  # A search lists no more.
+# The mean kinship that joins two lone items, and two large groups: a mean of many is surer.
+LONE_KINSHIP, CROWD_KINSHIP = 0.85, 0.3
+SMALLER_POWER, LARGER_POWER = 0.5, 0.1  # how fast the size of each leads from one to the other
+# The mean likeness of samples of two groups: less keeps them apart, and more joins them.
+LEAST_LIKENESS, JOINING_LIKENESS = 0.115, 0.17
+WIDEST_GAP = 0.3  # It may fall no further below the likeness within either, unless it is strong.
+STRONG_LIKENESS = 0.205  # A link of this strength gets two groups measured...
+LEAST_MEASURED_MEMBERS, SAMPLE = 12, 6  # ...if they have so many members in all
 
-
-def pair_strengths(links: Iterable[Link]) -> dict[Pair, float]:
-    """For each linked pair, the geometric mean of the odds in its two directions."""
-    odds = {(item, other): own / max(1 - own, LEAST_DOUBT) for item, other, own in links}
-    means = {
-        (min(pair), max(pair)): (own * odds.get((pair[1], pair[0]), UNSEEN_ODDS)) ** 0.5
-        for pair, own in odds.items()
-    }
-    return {pair: round(mean / (1 + mean), 4) for pair, mean in means.items()}
+MeanLikeness = Callable[[Sequence[str], Sequence[str]], float]
 
 
-def group(
-    strengths: Mapping[Pair, float],
-    *,
-    same: Iterable[Pair] = (),
-    different: Iterable[Pair] = (),
-) -> list[list[str]]:
-    """Families of two or more items. Pairs that are the `same` tune end in one, come what may."""
-    graph = _Graph(strengths, different)
-    queue = [(-strength, *pair) for pair, strength in strengths.items()]
-    heapq.heapify(queue)
-    while queue and -queue[0][0] >= LEAST_LINKAGE:
-        negated, first, second = heapq.heappop(queue)
-        if graph.linkage(first, second) == -negated:  # Else one of them has grown since.
-            joined = graph.join(first, second)
-            for other in graph.totals[joined]:
-                heapq.heappush(queue, (-graph.linkage(joined, other), joined, other))
-    for first, second in same:
-        graph.join(graph.leader(first), graph.leader(second))
-    return sorted(sorted(members) for members in graph.members.values() if len(members) > 1)
+class Grouping:
+    """Groups, each known by one member. Those that a person calls one tune are joined last."""
+
+    def __init__(
+        self, mean_likeness: MeanLikeness, same: Iterable[Pair] = (), different: Iterable[Pair] = ()
+    ) -> None:
+        self._mean_likeness = mean_likeness
+        self._measured: dict[tuple[str, str, int, int], float] = {}
+        self._groups, self._families = _Partition(), _Partition()
+        self._barred: dict[str, set[str]] = defaultdict(set)  # By a family's leader: other items.
+        for pair in same:
+            self._families.join(*pair)
+        for pair in different:
+            for own, other in (pair, pair[::-1]):
+                self._barred[self._families.leader(own)].add(other)
+
+    @property
+    def families(self) -> list[list[str]]:
+        """Of two or more items."""
+        return sorted(sorted(each) for each in self._families.members.values() if len(each) > 1)
+
+    def join_kin(self, kinships: Iterable[tuple[Pair, float]]) -> None:
+        totals: dict[str, dict[str, float]] = defaultdict(dict)
+        queue: list[tuple[float, str, str]] = []
+
+        def shortfall(first: str, second: str) -> float:
+            fewer, more = sorted(len(self._groups.of(each)) for each in (first, second))
+            doubt = fewer**-SMALLER_POWER * more**-LARGER_POWER
+            needed = CROWD_KINSHIP + (LONE_KINSHIP - CROWD_KINSHIP) * doubt
+            return needed - totals[first].get(second, 0.0) / (fewer * more)
+
+        def propose(first: str, second: str) -> None:
+            if (own := shortfall(first, second)) <= 0:
+                heapq.heappush(queue, (own, first, second))
+
+        for (first, second), own in kinships:
+            totals[first][second] = totals[second][first] = own
+            if own >= LONE_KINSHIP:
+                propose(first, second)
+        while queue:
+            own, first, second = heapq.heappop(queue)
+            is_current = shortfall(first, second) == own  # Else one of them has grown since.
+            if is_current and self._is_borne_out(first, second) and self._join(first, second):
+                kept = self._groups.leader(first)
+                _pool(totals, second if kept == first else first, kept)
+                for other in totals[kept]:
+                    propose(kept, other)
+
+    def join_alike(self, links: Mapping[Pair, float]) -> None:
+        """Walks do not cross a large family, so its parts are measured against each other."""
+        strong = sorted((-own, pair) for pair, own in links.items() if own >= STRONG_LIKENESS)
+        for _, pair in strong:
+            first, second = map(self._groups.leader, pair)
+            members = len(self._groups.of(first)) + len(self._groups.of(second))
+            is_large = first != second and members >= LEAST_MEASURED_MEMBERS
+            is_alike = is_large and self._measure(first, second) >= JOINING_LIKENESS
+            if is_alike and self._is_borne_out(first, second):
+                self._join(first, second)
+
+    def _is_borne_out(self, first: str, second: str) -> bool:
+        """Walks cross a medley, and count the takes of one singer as so many witnesses."""
+        groups = [each for each in (first, second) if len(self._groups.of(each)) > 1]
+        within = max((self._measure(each, each) for each in groups), default=1.0)
+        needed = min(max(within - WIDEST_GAP, LEAST_LIKENESS), STRONG_LIKENESS)
+        return self._measure(first, second) >= needed
+
+    def _measure(self, *leaders: str) -> float:
+        """Again only when either has doubled. Ids are hashes, so the least are a fair sample."""
+        first, second = sorted(leaders)
+        own, other = self._groups.of(first), self._groups.of(second)
+        key = first, second, len(own).bit_length(), len(other).bit_length()
+        if key not in self._measured:
+            samples = heapq.nsmallest(SAMPLE, own), heapq.nsmallest(SAMPLE, other)
+            halves = samples[0][::2], samples[0][1::2]
+            self._measured[key] = self._mean_likeness(*(halves if first == second else samples))
+        return self._measured[key]
+
+    def _join(self, first: str, second: str) -> bool:
+        own, other = map(self._families.leader, (first, second))
+        if own != other:
+            if any(self._families.leader(each) == other for each in self._barred.get(own, ())):
+                return False
+            barred = self._barred.pop(own, set()) | self._barred.pop(other, set())
+            self._barred[self._families.join(own, other)] = barred
+        self._groups.join(first, second)
+        return True
 
 
-class _Graph:
-    """Groups, each known by one member, and the summed strength of the links between them."""
+def _pool(totals: dict[str, dict[str, float]], gone: str, kept: str) -> None:
+    """Add one group's sums of kinship to those of the group that it has joined."""
+    for other, total in totals.pop(gone).items():
+        del totals[other][gone]
+        if other != kept:
+            totals[kept][other] = totals[other][kept] = total + totals[kept].get(other, 0.0)
 
-    def __init__(self, strengths: Mapping[Pair, float], different: Iterable[Pair]) -> None:
+
+class _Partition:
+    def __init__(self) -> None:
         self.members: dict[str, list[str]] = {}
-        self.totals: dict[str, dict[str, float]] = defaultdict(dict)
         self._leaders: dict[str, str] = {}
-        for (first, second), strength in [
-            *strengths.items(),
-            *((pair, -float("inf")) for pair in different),
-        ]:
-            self.totals[first][second] = self.totals[second][first] = strength
-        strong = Counter(each for pair, own in strengths.items() if own >= 0.5 for each in pair)
-        self._crowded = Counter(each for each, count in strong.items() if count >= LINKS_PER_ITEM)
 
     def leader(self, item_id: str) -> str:
         return self._leaders.get(item_id, item_id)
 
-    def linkage(self, first: str, second: str) -> float:
-        return self.totals[first].get(second, 0.0) / (self._size(first) * self._size(second))
+    def of(self, leader: str) -> list[str]:
+        return self.members.get(leader) or [leader]
 
     def join(self, first: str, second: str) -> str:
-        gone, kept = sorted((first, second), key=lambda each: len(self._members_of(each)))
+        gone, kept = sorted(map(self.leader, (first, second)), key=lambda each: len(self.of(each)))
         if gone != kept:
-            moved = self._members_of(gone)
+            moved = self.members.pop(gone, [gone])
             self.members.setdefault(kept, [kept]).extend(moved)
-            self.members.pop(gone, None)
-            self._crowded[kept] += self._crowded.pop(gone, 0)
             self._leaders.update(dict.fromkeys(moved, kept))
-            for other, total in self.totals.pop(gone, {}).items():
-                del self.totals[other][gone]
-                if other != kept:
-                    joint = total + self.totals[kept].get(other, 0.0)
-                    self.totals[kept][other] = self.totals[other][kept] = joint
         return kept
 
-    def _size(self, leader: str) -> float:
-        """Items whose lists are full count for less, since a link that they lack says little."""
-        return len(self._members_of(leader)) - self._crowded[leader] + self._crowded[leader] ** 0.5
 
-    def _members_of(self, leader: str) -> list[str]:
-        return self.members.get(leader) or [leader]
+def keep_ids(
+    families: Sequence[Sequence[str]],
+    named: Mapping[str, str],
+    before: Mapping[str, str],
+    taken: Callable[[str], bool],
+) -> list[str]:
+    """An id for each family: the one that it was `named` under, or that most of it had `before`."""
+    shares: dict[tuple[int, str], int] = defaultdict(int)
+    for number, members in enumerate(families):
+        for each in before.keys() & members:
+            shares[number, before[each]] += 1
+    ids = {n: named[x] for n, members in enumerate(families) for x in members if x in named}
+    used = set(named.values())
+    for number, old in sorted(shares, key=lambda key: (-shares[key], key)):
+        if number not in ids and old not in used:
+            ids[number] = old
+            used.add(old)
+    for number, members in enumerate(families):
+        fresh = (f"f{each[1:]}{suffix or ''}" for suffix in count() for each in members)
+        if number not in ids:
+            ids[number] = next(each for each in fresh if each not in used and not taken(each))
+            used.add(ids[number])
+    return [ids[number] for number in range(len(families))]

@@ -1,7 +1,7 @@
 """The songs nearest to another: by melody, motif, tonal or timbre similarity, or all of them."""
 
-from collections.abc import Callable, Collection, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass
 
 import faiss
 import numpy as np
@@ -14,22 +14,24 @@ from indexer.melody.index import MelodyIndex
 from indexer.melody.windows import SHORTEST_FRAMES
 from indexer.pitch.track import PitchTrack
 from indexer.store.database import Database
+from indexer.store.features import load_for_index
 from indexer.store.vectors import Vectors, open_vectors
 from indexer.threads import one_thread
-from query.melody.matches import MelodyAnswer, MelodyMatch
-from query.melody.search import SHORTEST_QUERY_S, search_melody
-from query.motifs.excerpts import Motifs, most_repeated
+from query.melody.matches import MelodyMatch
 from query.motifs.search import search_motifs
+from query.motifs.similarity import SongMotifs, motif_similarity, song_motifs
 from query.similarity.kinds import KINDS
+from query.similarity.melody import Graph, Passages, Variants
 from query.similarity.timbre import Points, open_timbres, timbre_similarity
 from query.similarity.tonal import best_correlations
+from query.variants.shelf import Shelf
 from query.vectors import TONAL
 
 WEIGHTS = {"melody": 0.55, "motif": 0.15, "tonal": 0.2, "timbre": 0.1}
 SHORTLIST, FUSED_SHORTLIST = 5000, 1000
-FUSED_MOTIFS, FUSED_MOTIF_S = 2, 19.0  # A fusion seeks fewer motifs, to answer in 200 ms.
-LEAST_MELODY_S = max(SHORTEST_QUERY_S, SHORTEST_FRAMES * FRAME_S)
-FUSED_PASSAGES = 20  # The fewest items that melody and motif each propose to a fusion.
+FINALISTS = 10  # The fewest items that a fusion measures in every way.
+LEAST_MELODY_S = SHORTEST_FRAMES * FRAME_S
+BELIEVED = 0.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,7 +40,7 @@ class Song:
 
     melody: PitchTrack | None
     features: Mapping[str, Summary]
-    may_be_a_hum: bool = False  # Then its timbre is scored, but has no say in a fused ranking.
+    item_id: str | None = None  # A file may be a hum: its timbre has no say in a fused ranking.
 
 
 @dataclass(frozen=True)
@@ -72,29 +74,11 @@ class _Scope:
         return table.ids[rows]
 
 
-@dataclass
-class _Evidence:
-    """Each part's scores, by item. A part that cannot judge an item has no score for it."""
-
-    scores: dict[str, dict[str, float]] = field(default_factory=dict)
-    passages: dict[str, MelodyMatch] = field(default_factory=dict)
-    shifts_cents: dict[str, float] = field(default_factory=dict)
-    confidences: dict[str, float] = field(default_factory=dict)
-
-    found: bool = True
-
-    def add_passages(self, part: str, answer: MelodyAnswer) -> None:
-        self.found = self.found if self.scores else answer.found  # The melody has the first word.
-        self.scores[part] = {match.item_id: match.score for match in answer.matches}
-        self.passages = {match.item_id: match for match in answer.matches} | self.passages
-        if part == "melody":
-            self.confidences = {match.item_id: match.confidence for match in answer.matches}
-
-
 @one_thread()
 def find_similar(
     database: Database,
     melody_index: Callable[[], MelodyIndex],
+    graph: Graph,
     song: Song,
     *,
     by: str = "all",
@@ -102,98 +86,152 @@ def find_similar(
     only: Collection[str] | None = None,
     exclude: Collection[str] = (),
 ) -> Nearest:
-    parts = _usable_parts(song, by)
-    evidence = _Evidence()
+    evidence = _Evidence(Shelf(database), graph, song, by)
+    count = max(top, FINALISTS) if by == "all" else top
     scope = _Scope(only, exclude, max(top, FUSED_SHORTLIST if by == "all" else SHORTLIST))
-    count = max(top, FUSED_PASSAGES) if by == "all" else top
-    if song.melody and "melody" in parts:
-        answer = search_melody(melody_index(), song.melody, top=count, only=only, exclude=exclude)
-        evidence.add_passages("melody", answer)
-    if song.melody and "motif" in parts:
-        motifs = song.features["motifs"].values["motifs"] if "motifs" in song.features else []
-        if by == "all":
-            motifs = _main_motifs(motifs, song.melody)
-        answer = search_motifs(
-            melody_index(), song.melody, motifs, top=count, only=only, exclude=exclude
-        )
-        evidence.add_passages("motif", answer)
-    ids = _score_vectors(database, song, parts, evidence, scope)
+    if evidence.melody and song.melody:
+        evidence.melody.seek(melody_index, song.melody, count, only, exclude)
+    if by == "motif":
+        evidence.seek_motifs(melody_index(), count, scope)
+    ids = evidence.score_vectors(scope)
     if by == "all":
-        totals = _fuse(evidence, ids, song)
-    else:
-        totals = np.array([evidence.scores[by][each] for each in ids])
-    matches = tuple(
-        Similarity(
-            item_id=ids[row],
-            score=float(totals[row]),
-            scores={
-                part: own[ids[row]] for part, own in evidence.scores.items() if ids[row] in own
-            },
-            passage=evidence.passages.get(ids[row]),
-            shift_cents=evidence.shifts_cents.get(ids[row]),
-        )
-        for row in np.argsort(-totals, kind="stable")[:top]
-    )
+        ids = evidence.ranked(ids)[:count]
+        evidence.complete(ids)
+    matches = tuple(map(evidence.similarity, evidence.ranked(ids)[:top]))
+    if matches and evidence.melody:
+        return Nearest(evidence.melody.confidences.get(matches[0].item_id, 0) >= BELIEVED, matches)
     return Nearest(bool(matches) and evidence.found, matches)
 
 
-def _usable_parts(song: Song, by: str) -> list[str]:
-    if by not in (*KINDS, "all"):
-        raise FonesError(f"similarity can be by {', '.join(KINDS)} or all, not by {by!r}")
-    sings = song.melody is not None and song.melody.voiced_s >= LEAST_MELODY_S
-    has = {"melody": sings, "motif": sings} | {part: part in song.features for part in KINDS[2:]}
-    if parts := [part for part in KINDS if has[part] and by in (part, "all")]:
-        return parts
-    lack = {"timbre": "no sound, and so no timbre,", "all": "neither a melody nor any sound"}
-    raise FonesError(f"it has {lack.get(by, 'too little melody')} to compare")
+class _Evidence:
+    """Each part's scores, by item. A part that has not measured an item has no score for it."""
+
+    def __init__(self, shelf: Shelf, graph: Graph, song: Song, by: str) -> None:
+        if by not in (*KINDS, "all"):
+            raise FonesError(f"similarity can be by {', '.join(KINDS)} or all, not by {by!r}")
+        self._shelf, self._song, self._by = shelf, song, by
+        self.melody = _melody_part(shelf, graph, song) if by in ("melody", "all") else None
+        self._motifs = (
+            _motifs(song.melody, song.features.get("motifs")) if by in ("motif", "all") else None
+        )
+        has = {"melody": self.melody, "motif": self._motifs, **song.features}
+        self._scores: dict[str, dict[str, float]] = {
+            part: {} for part in KINDS if has.get(part) and by in (part, "all")
+        }
+        if not self._scores:
+            lack = {
+                "timbre": "no sound, and so no timbre,",
+                "all": "neither a melody nor any sound",
+            }
+            raise FonesError(f"it has {lack.get(by, 'too little melody')} to compare")
+        if self.melody:
+            self._scores["melody"] = self.melody.scores
+        # Items that have a part which the song lacks. It counts as 0, as it would if they asked.
+        self._unanswered: dict[str, set[str]] = {"melody": set(), "motif": set(), "tonal": set()}
+        self._motif_passages: dict[str, MelodyMatch] = {}
+        self._shifts_cents: dict[str, float] = {}
+        self.found = True
+
+    def seek_motifs(self, index: MelodyIndex, count: int, scope: _Scope) -> None:
+        melody, motifs = self._song.melody, self._song.features.get("motifs")
+        assert melody
+        listed = motifs.values["motifs"] if motifs else []
+        answer = search_motifs(
+            index, melody, listed, top=count, only=scope.only, exclude=scope.exclude
+        )
+        self.found, self._motif_passages = answer.found, {x.item_id: x for x in answer.matches}
+        self._score_motifs(self._motif_passages)
+
+    def score_vectors(self, scope: _Scope) -> list[str]:
+        """Every item that any part proposes, each scored by the tonal and the timbre part."""
+        database, song, scores = self._shelf.database, self._song, self._scores
+        proposed = [np.array([each for own in scores.values() for each in own], str)]
+        if "tonal" in scores:
+            tonal, own = open_vectors(database, TONAL), TONAL.row_of(song.features["tonal"])
+            proposed.append(scope.shortlist(tonal, tonal.columns["magnitudes"], own["magnitudes"]))
+        if "timbre" in scores:
+            timbres = open_timbres(database)
+            timbre = timbres.vector_of(song.features)
+            if len(scores) == 1 or song.item_id:
+                proposed.append(scope.shortlist(timbres.table, timbres.vectors, timbre))
+        ids = np.concatenate(proposed)
+        ids = ids[np.sort(np.unique(ids, return_index=True)[1])]  # The melody's order breaks ties.
+        if "tonal" in scores and (known := (rows := tonal.rows_of(ids)) >= 0).any():
+            found, shifts = best_correlations(
+                own["spectrum"], tonal.columns["spectrum"][rows[known]]
+            )
+            scores["tonal"] = dict(zip(ids[known].tolist(), found.tolist(), strict=True))
+            self._shifts_cents = dict(zip(ids[known].tolist(), shifts.tolist(), strict=True))
+        if "timbre" in scores and (known := (rows := timbres.table.rows_of(ids)) >= 0).any():
+            found = timbre_similarity(timbre, timbres.vectors[rows[known]])
+            scores["timbre"] = dict(zip(ids[known].tolist(), found.tolist(), strict=True))
+        if self._by == "all" and "tonal" not in scores:
+            self._unanswered["tonal"] = set(ids[open_vectors(database, TONAL).rows_of(ids) >= 0])
+        return ids.tolist()
+
+    def complete(self, ids: Sequence[str]) -> None:
+        """Measure these in every way that applies."""
+        if self.melody:
+            self.melody.measure(ids)
+        else:
+            self._unanswered["melody"] = set(self._shelf.outlines(ids))
+        self._score_motifs(ids)
+
+    def ranked(self, ids: Sequence[str]) -> list[str]:
+        return sorted(ids, key=lambda each: -self._total(each))
+
+    def similarity(self, item_id: str) -> Similarity:
+        return Similarity(
+            item_id=item_id,
+            score=self._total(item_id),
+            scores={part: own[item_id] for part, own in self._scores.items() if item_id in own},
+            passage=self.melody.passage(item_id)
+            if self.melody
+            else self._motif_passages.get(item_id),
+            shift_cents=self._shifts_cents.get(item_id),
+        )
+
+    def _score_motifs(self, ids: Collection[str]) -> None:
+        for each in ids:
+            stored = load_for_index(self._shelf.database, each, "motifs")
+            other = _motifs(
+                self._shelf.melody(each), stored if isinstance(stored, Summary) else None
+            )
+            if other and self._motifs:
+                self._scores["motif"][each] = motif_similarity(self._motifs, other)
+            elif other:
+                self._unanswered["motif"].add(each)
+
+    def _total(self, item_id: str) -> float:
+        """A weighted mean of the parts that apply. The melody's say is its confidence."""
+        if self._by != "all":
+            return self._scores[self._by].get(item_id, 0.0)
+        total = weights = 0.0
+        for part, weight in WEIGHTS.items():
+            said = (
+                self.melody.confidences
+                if self.melody and part == "melody"
+                else self._scores.get(part)
+            )
+            if part == "timbre":
+                applies = (
+                    said is not None
+                    and item_id in said
+                    and bool(self._song.item_id or len(self._scores) == 1)
+                )
+            else:
+                applies = said is not None or item_id in self._unanswered[part]
+            total += weight * applies * (said or {}).get(item_id, 0.0)
+            weights += weight * applies
+        return total / max(weights, 1e-9)
 
 
-def _main_motifs(motifs: Motifs, melody: PitchTrack) -> Motifs:
-    """The middles of the most repeated motifs, or of the melody if it has none."""
-    whole = {"label": "", "start_s": melody.start_s, "end_s": melody.start_s + melody.duration_s}
-    main = []
-    for motif in most_repeated(motifs or [whole], FUSED_MOTIFS):
-        label, start_s, end_s = motif["label"], motif["start_s"], motif["end_s"]
-        spare_s = max(end_s - start_s - FUSED_MOTIF_S, 0) / 2
-        main.append({"label": label, "start_s": start_s + spare_s, "end_s": end_s - spare_s})
-    return main
+def _melody_part(shelf: Shelf, graph: Graph, song: Song) -> Variants | Passages | None:
+    if song.item_id:
+        outline = shelf.outline(song.item_id)
+        return Variants(shelf, graph, song.item_id, outline) if outline else None
+    return Passages() if song.melody and song.melody.voiced_s >= LEAST_MELODY_S else None
 
 
-def _score_vectors(
-    database: Database, song: Song, parts: list[str], evidence: _Evidence, scope: _Scope
-) -> list[str]:
-    """Every item that any part proposes, each scored by the tonal and the timbre part."""
-    proposed = [np.array(list(evidence.passages), str)]
-    if "tonal" in parts:
-        tonal, own = open_vectors(database, TONAL), TONAL.row_of(song.features["tonal"])
-        proposed.append(scope.shortlist(tonal, tonal.columns["magnitudes"], own["magnitudes"]))
-    if "timbre" in parts:
-        timbres = open_timbres(database)
-        timbre = timbres.vector_of(song.features)
-        if len(parts) == 1 or not song.may_be_a_hum:
-            proposed.append(scope.shortlist(timbres.table, timbres.vectors, timbre))
-    ids = np.concatenate(proposed)
-    ids = ids[np.sort(np.unique(ids, return_index=True)[1])]  # The melody's order breaks ties.
-    if "tonal" in parts and (known := (rows := tonal.rows_of(ids)) >= 0).any():
-        scores, shifts = best_correlations(own["spectrum"], tonal.columns["spectrum"][rows[known]])
-        evidence.scores["tonal"] = dict(zip(ids[known].tolist(), scores.tolist(), strict=True))
-        evidence.shifts_cents = dict(zip(ids[known].tolist(), shifts.tolist(), strict=True))
-    if "timbre" in parts and (known := (rows := timbres.table.rows_of(ids)) >= 0).any():
-        scores = timbre_similarity(timbre, timbres.vectors[rows[known]])
-        evidence.scores["timbre"] = dict(zip(ids[known].tolist(), scores.tolist(), strict=True))
-    return ids.tolist()
-
-
-def _fuse(evidence: _Evidence, ids: list[str], song: Song) -> NDArray[np.float64]:
-    """A weighted mean of the parts that apply. The melody's say is its confidence."""
-    totals, weights = np.zeros((2, len(ids)))
-    for part, scores in evidence.scores.items():
-        if part in ("melody", "motif"):  # These looked at every melody, and list only the near.
-            scores.update(dict.fromkeys(evidence.shifts_cents.keys() - scores.keys(), 0.0))
-        if part == "timbre" and song.may_be_a_hum:
-            continue
-        said = evidence.confidences if part == "melody" else scores
-        totals += WEIGHTS[part] * np.array([said.get(each, 0.0) for each in ids])
-        judged = True if part != "timbre" else np.array([each in scores for each in ids], bool)
-        weights += WEIGHTS[part] * judged
-    return totals / np.maximum(weights, 1e-9)
+def _motifs(melody: PitchTrack | None, motifs: Summary | None) -> SongMotifs | None:
+    return song_motifs(melody, motifs.values["motifs"] if motifs else ()) if melody else None

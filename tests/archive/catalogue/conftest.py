@@ -4,7 +4,7 @@ from archive.catalogue.changes import ChangeSet
 
 _CURATED = (
     *("items", "item_values", "corrections", "merged_items", "locations", "hashes"),
-    *("rejections", "family_corrections"),
+    *("rejections", "family_corrections", "family_names"),
 )
 
 

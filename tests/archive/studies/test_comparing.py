@@ -130,3 +130,27 @@ def test_groups_are_more_alike_within_than_between(notated):
 def test_groups_that_cannot_be_compared(notated, arguments, message):
     with pytest.raises(FonesError, match=message):
         notated.compare_groups(*arguments)
+
+
+def test_a_pair_has_the_same_scores_in_a_list_compared_and_swapped(notated):
+    for listed in notated.similar("high", top=20).matches:
+        (by_melody,) = (
+            x for x in notated.similar("high", by="melody", top=30).matches if x.id == listed.id
+        )
+        assert by_melody.score == listed.scores["melody"]
+        for pair in (("high", listed.id), (listed.id, "high")):
+            compared = notated.compare(*pair).match
+            assert (compared.score, compared.confidence) == (listed.score, listed.confidence)
+            assert compared.scores == listed.scores
+        assert listed.scores["timbre"] is None
+
+
+def test_a_song_is_one_against_itself(sounding):
+    comparison = sounding.compare("flute0", "flute0")
+    assert {
+        comparison.match.score,
+        comparison.match.confidence,
+        *comparison.match.scores.values(),
+    } == {1}
+    assert comparison.alignment.first.agreement == 1
+    assert comparison.as_json()["alignment"]["transposition_cents"] == 0

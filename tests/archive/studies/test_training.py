@@ -18,7 +18,7 @@ def test_it_learns_and_suggests_apart_from_peoples_labels(notated, suggested):
     notated.edit("Rast1", {"makam": "rast"})
     training = notated.train("makam")
     assert (training.classes, training.counts) == (["Hicaz", "Rast", "Segah"], [5, 5, 5])
-    assert training.kept_apart == ["performer"]
+    assert training.kept_apart == ["performer", "work"]
     assert {trial.method for trial in training.trials} == {"k-NN", "SVM", "network"}
     assert training.trials[0].mean_recall > 0.9 > training.chance
     assert training.left_out == {"with no melody or sound to learn from": 1}

@@ -1,48 +1,88 @@
 from itertools import combinations
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from query.families.grouping import group, pair_strengths
+from query.families.belief import Standing, confidence, kinship, melody_score
+from query.families.grouping import Grouping, keep_ids
+from query.families.reach import diffuse, kinships
 
 PAIRS = st.sampled_from(list(combinations("abcdefgh", 2)))
 
 
-def clique(items, strength=0.95):
-    return dict.fromkeys(combinations(items, 2), strength)
+def clique(items, likeness=0.3):
+    return dict.fromkeys(combinations(items, 2), likeness)
 
 
-def test_a_link_needs_both_directions():
-    strengths = pair_strengths(
-        [("b", "a", 0.9), ("a", "b", 0.9), ("a", "c", 0.99), ("d", "e", 1.0)]
-    )
-    assert strengths[("a", "b")] == 0.9
-    assert group(strengths) == [["a", "b"], ["d", "e"]]
+def reaches_of(pairs):
+    links = {}
+    for (first, second), likeness in pairs.items():
+        links.setdefault(first, {})[second] = links.setdefault(second, {})[first] = likeness
+    return diffuse(sorted(links), links, {})
+
+
+def group(pairs, truth=None, **said):
+    def mean_likeness(firsts, seconds):
+        crossed = [(min(x, y), max(x, y)) for x in firsts for y in seconds]
+        return sum((truth or pairs).get(each, 0.05) for each in crossed) / len(crossed)
+
+    grouping = Grouping(mean_likeness, **said)
+    if pairs:
+        grouping.join_kin(kinships(reaches_of(pairs)))
+    grouping.join_alike(pairs)
+    return grouping.families
 
 
 def test_weak_links_make_no_family():
-    assert group(clique("ab") | {("b", "c"): 0.1, ("d", "e"): 0.1}) == [["a", "b"]]
+    assert group(clique("ab") | {("b", "c"): 0.13, ("d", "e"): 0.13}) == [["a", "b"]]
+
+
+def test_variants_that_are_little_alike_are_kin_through_those_between():
+    pairs = clique("abcd") | clique("bcde")
+    assert group(pairs) == [list("abcde")]
+    reaches = reaches_of(pairs | clique("xy"))
+    own, far, other = (Standing(reaches[each]) for each in "aex")
+    assert (
+        confidence(melody_score(0.12, own, far)) > 0.5 > confidence(melody_score(0.12, own, other))
+    )
+    assert kinship(own.reach, own.reach) == pytest.approx(1, abs=0.01)
 
 
 def test_a_medley_does_not_join_two_families():
-    medley = {(each, "m"): 0.9 for each in "abcdef"}
-    assert sorted(map(len, group(clique("abc") | clique("def") | medley))) == [3, 4]
+    medley = {(each, "z"): 0.22 for each in "abcdefghijklmn"}
+    found = group(clique("abcdefg") | clique("hijklmn") | medley)
+    assert len(found) == 2
+    assert not any({"a", "h"} <= set(each) for each in found)
 
 
-def test_a_family_larger_than_any_search_stays_whole():
-    ids = [f"{number:03}" for number in range(100)]
-    links = {
-        tuple(sorted((ids[number], ids[(number + step) % 100]))): 0.95
-        for number in range(100)
-        for step in (1, 3, 7, 12, 19, 23, 28, 31, 37, 41, 44, 48)
-    }
-    assert group(links) == [ids]
+def test_a_family_of_hundreds_stays_whole_though_each_links_only_its_nearest():
+    ids = [f"{number:03}" for number in range(300)]
+    links = {(ids[at], ids[at + step]): 0.3 for step in range(1, 6) for at in range(300 - step)}
+    assert group(links, truth=clique(ids, 0.22)) == [ids]
 
 
-@given(st.dictionaries(PAIRS, st.floats(0, 1)), st.sets(PAIRS))
-def test_what_a_person_says_holds(strengths, said):
-    for first, second in said:
-        assert not any({first, second} <= set(each) for each in group(strengths, different=said))
-        assert any({first, second} <= set(each) for each in group(strengths, same=said))
-    members = [each for family in group(strengths, same=said) for each in family]
+@given(
+    st.dictionaries(PAIRS, st.floats(0.1, 0.6)),
+    st.lists(st.integers(0, 2), min_size=5, max_size=5),
+    st.sets(PAIRS),
+)
+def test_what_a_person_says_holds(pairs, tunes, said):
+    tune = dict(zip("abcde", tunes, strict=True))
+    said = {pair: tune[pair[0]] == tune[pair[1]] for pair in said if tune.keys() >= set(pair)}
+    found = group(
+        pairs, same=[x for x in said if said[x]], different=[x for x in said if not said[x]]
+    )
+    for pair, same in said.items():
+        assert any(set(pair) <= set(each) for each in found) == same
+    members = [each for family in found for each in family]
     assert len(members) == len(set(members))
+
+
+def test_an_id_goes_to_the_larger_part_unless_the_smaller_was_named():
+    parts, before = (
+        [["ia", "ib"], ["ic", "id", "ie"]],
+        dict.fromkeys(["ia", "ib", "ic", "id", "ie"], "fa"),
+    )
+    assert keep_ids(parts, {}, before, {"fa"}.__contains__) == ["fb", "fa"]
+    assert keep_ids(parts, {"ib": "fa"}, before, {"fa"}.__contains__) == ["fa", "fc"]

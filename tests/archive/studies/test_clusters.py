@@ -6,11 +6,6 @@ import pytest
 from archive import FonesError
 from query.clusters import partitions
 from query.clusters.clustering import _without_outliers
-from query.families import links
-
-
-def groups(archive):
-    return sorted(sorted(each.title for each in family.members) for family in archive.families())
 
 
 @pytest.mark.parametrize("method", ["k-means", "som"])
@@ -55,47 +50,6 @@ def test_what_cannot_be_clustered_gets_a_plain_message(notated, options, message
     with pytest.raises(FonesError, match=message):
         notated.cluster(**options)
     assert notated.clustering() is None
-
-
-def test_families_are_found_and_only_new_items_and_their_finds_searched_for(
-    notated, write_tune, monkeypatch
-):
-    notated.find_families()
-    assert groups(notated) == [["Hicaz0", "high", "low"], ["Rast0", "twin"]]
-    assert notated.family("Segah0") is None
-    family = notated.family("twin")
-    assert notated.family(family.id) == family
-    assert len(notated.item_ids({"family": family.id})) == 2
-
-    searched, search = [], links.links_of
-    monkeypatch.setattr(links, "links_of", lambda *key: searched.append(key[1]) or search(*key))
-    notated.ingest(write_tune("new.mid", 0), workers=1)
-    notated.remove("twin")
-    notated.find_families()
-    assert searched[0] == notated.item("new").id
-    assert {notated.item(each).title for each in searched[1:]} == {"Hicaz0", "high", "low"}
-    assert groups(notated) == [["Hicaz0", "high", "low", "new"]]
-
-
-def test_a_correction_moves_one_item_lasts_and_can_be_undone(notated):
-    notated.find_families()
-    notated.move_to_family("low", to="twin")
-    moved = [["Hicaz0", "high"], ["Rast0", "low", "twin"]]
-    assert groups(notated) == moved
-    assert all(member.confirmed for member in notated.family("low").members)
-    notated.move_to_family("twin")
-    assert groups(notated) == [["Hicaz0", "high"], ["Rast0", "low"]]
-    notated.undo()
-    assert groups(notated) == moved
-    notated.database.execute("DELETE FROM family_searches")
-    notated.find_families()
-    assert groups(notated) == moved
-
-
-def test_two_families_are_merged_by_moving_one(notated):
-    notated.find_families()
-    notated.move_to_family("Rast0", "twin", to=notated.family("high").id)
-    assert groups(notated) == [["Hicaz0", "Rast0", "high", "low", "twin"]]
 
 
 def test_one_far_outlier_does_not_hide_two_groups():

@@ -1,0 +1,1 @@
+"""Tune families: finding them, keeping them up, and as people see, name and correct them."""

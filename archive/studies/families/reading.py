@@ -1,0 +1,96 @@
+"""The stored families, as people see them."""
+
+from collections import Counter
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import asdict, dataclass
+from heapq import nlargest
+from typing import TYPE_CHECKING, Any
+
+from archive.catalogue.values import titles_of
+from archive.store import computed, families
+from archive.store.families import FIELD, Link
+from indexer.store.database import Database
+from query.families.belief import confidence, melody_score
+
+if TYPE_CHECKING:
+    from query.variants.stack import Stack
+
+VOTES_PER_MEMBER = 16  # An early member has more links than a late one, but no more say.
+
+
+@dataclass(frozen=True)
+class FamilyMember:
+    id: str
+    title: str | None
+    strength: float  # Of its best link within the family, from 0 to 1.
+    confirmed: bool  # A person put it here.
+
+
+@dataclass(frozen=True)
+class Family:
+    id: str  # It stays as members come and go; any member's id also finds the family.
+    title: str | None  # Its name, or else the commonest title among its members.
+    members: Sequence[FamilyMember]  # The most typical first.
+    links: Sequence[Link]  # Pairs of members, and how surely they are one tune.
+    name: str | None = None  # That a person gave it.
+
+    def as_json(self) -> dict[str, Any]:
+        return asdict(self)
+
+
+def list_families(database: Database, top: int | None, offset: int) -> list[Family]:
+    """Largest first."""
+    ids = computed.shared_values(database, FIELD, top, offset)
+    return list(filter(None, (load_family(database, each) for each in ids)))
+
+
+def family_id_of(database: Database, item_id: str) -> str:
+    """Empty if the item stands alone."""
+    return families.family_ids(database, [item_id]).get(item_id, "")
+
+
+def load_family(database: Database, family_id: str) -> Family | None:
+    stored = computed.select(database, field=FIELD, value=family_id)
+    strengths = {each.item_id: each.probability or 0.0 for each in stored}
+    if len(strengths) < 2:
+        return None
+    links = {
+        item_id: {other: own for other, own in sorted(row.items()) if other in strengths}
+        for item_id, row in sorted(families.links(database, strengths).items())
+    }
+    order, titles = _most_typical_first(strengths, links), titles_of(database, strengths)
+    confirmed = {x for *pair, same in families.corrections(database, order) if same for x in pair}
+    name = families.names(database, [family_id]).get(family_id)
+    places = families.standings(database, order)
+    return Family(
+        id=family_id,
+        title=name or Counter(titles[each] for each in order).most_common(1)[0][0],
+        members=[FamilyMember(i, titles[i], strengths[i], i in confirmed) for i in order],
+        links=[
+            (first, second, round(confidence(melody_score(own, places[first], places[second])), 4))
+            for first, row in links.items()
+            for second, own in row.items()
+            if first < second
+        ],
+        name=name,
+    )
+
+
+def stack_of(database: Database, family: Family) -> "Stack | None":
+    """None if no member has a melody, as when a person has put speech together."""
+    from query.variants.shelf import Shelf
+    from query.variants.stack import stack
+
+    outlines = Shelf(database).outlines(each.id for each in family.members)
+    return stack(outlines) if outlines else None
+
+
+def _most_typical_first(
+    members: Collection[str], links: Mapping[str, Mapping[str, float]]
+) -> list[str]:
+    """By how alike the others find each."""
+    votes = dict.fromkeys(sorted(members), 0.0)
+    for row in links.values():
+        for other in nlargest(VOTES_PER_MEMBER, row, key=row.__getitem__):
+            votes[other] += row[other]
+    return sorted(votes, key=lambda each: -votes[each])

@@ -1,0 +1,1 @@
+"""Variants of a tune: how near two are, which lie near one, and where they differ."""
