@@ -60,10 +60,14 @@ class Timelines:
             self._timelines[key] = Timeline(made, self.today)
         return self._timelines[key]
 
+    def group_of(self, recording_id: str) -> list[str]:
+        """A recording, and its copies."""
+        found = copies.reachable(self._copies, recording_id)
+        return [recording_id, *(each.recording_id for each in found)]
+
     def with_copies(self, recording_id: str) -> list[Decision]:
         """All that stands decided on a recording and on its copies."""
-        group = [each.recording_id for each in copies.reachable(self._copies, recording_id)]
-        return [each for other in (recording_id, *group) for each in self._decisions[other]]
+        return [each for other in self.group_of(recording_id) for each in self._decisions[other]]
 
     def restrictions(self, recording_id: str, start_s: float, end_s: float) -> list[Interval]:
         found = self.of(recording_id).restrictions(start_s, end_s)

@@ -103,34 +103,40 @@ def _span_s(item: sqlite3.Row) -> tuple[float, float]:
     return item["start_s"], item["end_s"] or math.inf
 
 
+def _stored_span_s(item: sqlite3.Row) -> tuple[float, float | None]:
+    return item["start_s"], None if item["is_whole"] else item["end_s"]
+
+
 def _decision(changes: ChangeSet, kind: str, item: sqlite3.Row, level: str) -> Decision:
-    span_s = item["start_s"], None if item["is_whole"] else item["end_s"]
+    span_s = _stored_span_s(item)
     return Decision(kind, item["recording_id"], *span_s, item["id"], level, None, changes.number)
 
 
 def _already_stands(changes: ChangeSet, timelines: Timelines, item: sqlite3.Row) -> bool:
-    """Whether to say an item's access again would change nothing. The default is no decision."""
+    """Whether to say an item's access again would add nothing. The default is no decision."""
     level, recording_id = item["access"], item["recording_id"]
-    if recording_id and not (made := timelines.with_copies(recording_id)):
+    if recording_id and not timelines.with_copies(recording_id):
         return False
-    if not recording_id:
-        made = decisions.under_item(changes.database, None, item["id"])
-        return [each.access for each in made if each.kind != "embargo"][-1:] == [level]
-    timeline, (start_s, end_s) = timelines.of(recording_id), _span_s(item)
-    own = [
-        each
-        for each in timeline.restrictions(start_s, end_s)
-        if each.decision and each.decision.item_id == item["id"] and not each.decision.until
-    ]
-    if [(x.start_s, x.end_s, x.access) for x in own] != [(start_s, end_s, level)] * (
-        level != PUBLIC
-    ):
+    if level != PUBLIC or not recording_id:
+        # Anything decided since, here or in a copy, could end a restriction, now or when redone.
+        group = timelines.group_of(recording_id) if recording_id else []
+        last = decisions.latest(changes.database, group, item["id"])
+        said = (
+            "tape" if item["is_container"] else "access",
+            item["id"],
+            level,
+            *_stored_span_s(item),
+        )
+        return bool(
+            last and (last.kind, last.item_id, last.access, last.start_s, last.end_s) == said
+        )
+    timeline, span_s = timelines.of(recording_id), _span_s(item)
+    own = (
+        x.decision for x in timeline.restrictions(*span_s) if x.decision and not x.decision.until
+    )
+    if any(each.item_id == item["id"] for each in own):
         return False
-    last = max((x.id or 0 for x in made if x.kind == "lift"), default=0)
-    if any(x.decision and (x.decision.id or 0) < last for x in own):  # A copy may have lifted it.
-        return False
-    releases = timeline.releases(start_s, end_s)
-    return item["is_container"] or all(each.access == level for each in releases)
+    return item["is_container"] or all(each.access == PUBLIC for each in timeline.releases(*span_s))
 
 
 def _is_restricted_by_others(timelines: Timelines, item: sqlite3.Row, level: str) -> bool:
