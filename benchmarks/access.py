@@ -9,7 +9,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from itertools import count
+from itertools import count, product
 from pathlib import Path
 from typing import ClassVar
 
@@ -27,6 +27,7 @@ from hypothesis.stateful import (
 from archive import Archive, FonesError
 from archive.catalogue.items import Item
 from archive.demo.files import write_wav
+from archive.store.log import Change
 from benchmarks.harness import Figure
 from indexer.features.extractor import with_inputs
 from indexer.features.pipeline import Pipeline
@@ -53,7 +54,7 @@ class Act:
     file: str
     seconds: range
     level: str
-    of_tape: bool
+    of_tape: bool  # Then it releases nothing.
     lifts: bool
 
 
@@ -108,7 +109,7 @@ class Archivist(RuleBasedStateMachine):
         return after[0].number if [x.number for x in after] != [x.number for x in before] else None
 
     def note(self, entry: int | None, item: Item, level: str, *, lifts: bool = False) -> None:
-        # To say what already stands makes no entry, and is undone with the act that it repeats.
+        # To make public what is public makes no entry, and is undone with the act that it repeats.
         entry = entry or next(
             (x.entry for x in self.standing()[::-1] if x.item_id == item.id), None
         )
@@ -164,7 +165,19 @@ class Archivist(RuleBasedStateMachine):
             texts = ("" if song is None else songs[song % len(songs)] for _, song in spans)
             lines = (f"{a}\t{b}\t{x}\n" for ((a, b), _), x in zip(spans, texts, strict=True))
             (path := self.folder / "labels.txt").write_text("".join(lines))
-            self.attempt(lambda: self.archive.import_labels("items", tape.id, path))
+            entry = self.attempt(lambda: self.archive.import_labels("items", tape.id, path))
+            last = {each.item_id: each for each in self.standing()}
+            for old, new in product(on_tape, self.songs() if entry else ()):
+                act = last.get(old.id)
+                if (
+                    act
+                    and act.level != "public"
+                    and old.id == new.id
+                    and _seconds(old) != _seconds(new)
+                ):
+                    self.acts.append(
+                        replace(act, entry=entry, seconds=_seconds(new), of_tape=True, lifts=False)
+                    )
 
     @rule(number=_ANY)
     def split(self, number: int) -> None:
@@ -184,20 +197,22 @@ class Archivist(RuleBasedStateMachine):
     def undo(self, back: int) -> None:
         if entries := self.archive.history(back + 1):
             undone = entries[-1].number
-            if entry := self.attempt(lambda: self.archive.undo(undone)):
+            kept: list[Change] = []
+            if entry := self.attempt(lambda: kept.extend(self.archive.undo(undone).kept)):
                 self.original[entry] = original = self.original.get(undone, undone)
                 self.undone -= {original}
                 if self.archive.history(1)[0].description.count("undo of") % 2:
                     self.undone.add(original)
-                self.acts = list(self.after_undo(original))
+                self.acts = list(self.after_undo(original, kept))
 
-    def after_undo(self, entry: int) -> Iterator[Act]:
-        """An entry that also released keeps its restrictions."""
+    def after_undo(self, entry: int, kept: list[Change]) -> Iterator[Act]:
+        """An entry that also released keeps its restrictions, and any entry those that it lists."""
         changes = [each for each in self.archive.changes(entry) if each.name == "access"]
         lowered = {x.subject_id for x in changes if LEVELS.index(x.new) < LEVELS.index(x.old)}
         is_mixed = any(LEVELS.index(x.new) > LEVELS.index(x.old) for x in changes)
         for act in self.acts:
-            stays = is_mixed and act.entry == entry and act.item_id in lowered
+            is_listed = any((x.subject_id, x.name) == (act.item_id, "access") for x in kept)
+            stays = act.entry == entry and act.item_id in lowered and (is_mixed or is_listed)
             yield replace(act, entry=None) if stays else act
 
     @rule()

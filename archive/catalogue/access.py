@@ -60,14 +60,10 @@ class Timelines:
             self._timelines[key] = Timeline(made, self.today)
         return self._timelines[key]
 
-    def group_of(self, recording_id: str) -> list[str]:
-        """A recording, and its copies."""
-        found = copies.reachable(self._copies, recording_id)
-        return [recording_id, *(each.recording_id for each in found)]
-
     def with_copies(self, recording_id: str) -> list[Decision]:
         """All that stands decided on a recording and on its copies."""
-        return [each for other in self.group_of(recording_id) for each in self._decisions[other]]
+        group = [each.recording_id for each in copies.reachable(self._copies, recording_id)]
+        return [each for other in (recording_id, *group) for each in self._decisions[other]]
 
     def restrictions(self, recording_id: str, start_s: float, end_s: float) -> list[Interval]:
         found = self.of(recording_id).restrictions(start_s, end_s)
@@ -107,6 +103,8 @@ class Timelines:
         for cause, each in found:
             if cause and is_stricter(each.access, offered):
                 by_cause[cause, each.access, cause != "unreleased" and each.decision].append(each)
+        if not by_cause and is_stricter(item["access"], offered):
+            by_cause["lowered", item["access"], None].append(whole._replace(access=item["access"]))
         return tuple(hold_of(item, cause, same) for (cause, _, _), same in by_cause.items())
 
     def _is_plain(self, item: sqlite3.Row) -> bool:
@@ -179,7 +177,7 @@ def _cause(item: sqlite3.Row, restriction: Interval) -> str:
             return "" if decision.until == item["embargo"] else "other embargo"
         return "own restriction"
     if decision.until:
-        return "other embargo"
+        return "embargo" if decision.item_id == item["tape_id"] else "other embargo"
     is_of_tape = decision.item_id == item["tape_id"]
     return (
         ""

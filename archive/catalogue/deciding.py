@@ -10,6 +10,7 @@ from archive.catalogue.timeline import METADATA, PUBLIC, RESTRICTED, is_stricter
 from archive.store import decisions, items, log
 from archive.store.decisions import Decision
 from indexer.errors import FonesError
+from indexer.store.database import Database
 
 _COLUMNS = (
     "id",
@@ -30,7 +31,9 @@ def decide_access(changes: ChangeSet, levels: Mapping[str, str], *, lift: bool =
     """
     database = changes.database
     rows = items.overviews(database, levels, *_COLUMNS)
-    as_before = [x["recording_id"] for x in rows if lift or x["access"] == levels[x["id"]]]
+    as_before = [
+        x["recording_id"] for x in rows if lift or x["access"] == levels[x["id"]] == PUBLIC
+    ]
     timelines = Timelines(database, as_before)
     made: list[Decision] = []
     logged = []
@@ -38,8 +41,9 @@ def decide_access(changes: ChangeSet, levels: Mapping[str, str], *, lift: bool =
         level, is_tape = levels[item["id"]], item["is_container"]
         if lift and is_tape:
             raise FonesError("a restriction is lifted song by song, and not for a whole split tape")
-        kinds = ["tape" if is_tape else "access"]
-        if item["access"] == level and _already_stands(changes, timelines, item):
+        kinds = ["bar" if is_tape else "access"]
+        # A restriction that is said again is recorded again: the earlier one may be undone.
+        if item["access"] == level == PUBLIC and _is_released(database, timelines, item):
             kinds = []
         if lift and _is_restricted_by_others(timelines, item, level):
             kinds.insert(0, "lift")
@@ -69,8 +73,7 @@ def bring_decisions(
     Its restriction and its embargo always do; its release only up to the level `release`.
     """
     (item,) = items.overviews(changes.database, [item_id], *_COLUMNS)
-    made = decisions.under_item(changes.database, None, record_id)
-    for old in {each.kind == "embargo": each for each in made}.values():
+    for old in _latest(decisions.under_item(changes.database, None, record_id)):
         new = _decision(changes, old.kind, item, old.access)
         if old.access == PUBLIC:
             if old.kind == "embargo" or not release:
@@ -78,6 +81,15 @@ def bring_decisions(
             new = new._replace(kind="release", access=release)
         new = new._replace(until=old.until, decided_in=old.decided_in, placed_in=changes.number)
         decisions.add(changes.database, [new])
+
+
+def extend_restrictions(changes: ChangeSet, item_id: str) -> None:
+    """A song that a person restricted or embargoed is so on the seconds that it has moved to."""
+    (item,) = items.overviews(changes.database, [item_id], *_COLUMNS)
+    for old in _latest(decisions.under_item(changes.database, item["recording_id"], item_id)):
+        if old.access != PUBLIC:
+            new = _decision(changes, "embargo" if old.until else "bar", item, old.access)
+            decisions.add(changes.database, [new._replace(until=old.until)])
 
 
 def void_releases(changes: ChangeSet, recording_id: str) -> None:
@@ -99,37 +111,27 @@ def follow_timeline(changes: ChangeSet, at_most: Mapping[str, str]) -> None:
         changes.set_access(item["id"], strictest(at_most[item["id"]], *levels))
 
 
+def _latest(made: list[Decision]) -> list[Decision]:
+    """An item's last decision on its access, and its last on an embargo."""
+    return list(
+        {x.kind == "embargo": x for x in made if x.kind not in ("lift", "release")}.values()
+    )
+
+
 def _span_s(item: sqlite3.Row) -> tuple[float, float]:
     return item["start_s"], item["end_s"] or math.inf
 
 
-def _stored_span_s(item: sqlite3.Row) -> tuple[float, float | None]:
-    return item["start_s"], None if item["is_whole"] else item["end_s"]
-
-
 def _decision(changes: ChangeSet, kind: str, item: sqlite3.Row, level: str) -> Decision:
-    span_s = _stored_span_s(item)
+    span_s = item["start_s"], None if item["is_whole"] else item["end_s"]
     return Decision(kind, item["recording_id"], *span_s, item["id"], level, None, changes.number)
 
 
-def _already_stands(changes: ChangeSet, timelines: Timelines, item: sqlite3.Row) -> bool:
-    """Whether to say an item's access again would add nothing. The default is no decision."""
-    level, recording_id = item["access"], item["recording_id"]
-    if recording_id and not timelines.with_copies(recording_id):
-        return False
-    if level != PUBLIC or not recording_id:
-        # Anything decided since, here or in a copy, could end a restriction, now or when redone.
-        group = timelines.group_of(recording_id) if recording_id else []
-        last = decisions.latest(changes.database, group, item["id"])
-        said = (
-            "tape" if item["is_container"] else "access",
-            item["id"],
-            level,
-            *_stored_span_s(item),
-        )
-        return bool(
-            last and (last.kind, last.item_id, last.access, last.start_s, last.end_s) == said
-        )
+def _is_released(database: Database, timelines: Timelines, item: sqlite3.Row) -> bool:
+    """Whether to make a public item public again would add nothing."""
+    if not (recording_id := item["recording_id"]):
+        made = [x for x in decisions.under_item(database, None, item["id"]) if x.kind == "access"]
+        return bool(made) and made[-1].access == PUBLIC
     timeline, span_s = timelines.of(recording_id), _span_s(item)
     own = (
         x.decision for x in timeline.restrictions(*span_s) if x.decision and not x.decision.until

@@ -54,41 +54,54 @@ def undo(changes: ChangeSet, entry: Entry) -> UndoReport:
     original, is_redo = log.original_of(database, entry.number)
     made = log.changes_in(database, entry.number)
     _refuse_later_access(database, entry.number, [x.subject_id for x in made if _moves_sound(x)])
-    restricted, spared = (set(), set()) if is_redo else _restrictions_of(database, original)
+    decided = [] if is_redo else _decisions_of(database, original)
+    widened = {each.subject_id for each in decided if not _restricts(each)}
+    restricting = [each for each in decided if each.subject_id not in widened]
+    spared = _holding_back(database, restricting) if widened else set()
     undoing = _Undoing(changes, original, spared)
     for change in reversed(made):
         undoing.revert(change)
     undoing.flush()
-    spared |= restricted & {each.subject_id for each in undoing.kept if each.kind == "access"}
+    _refuse_songs_without_tape(changes)
+    kept = {each.subject_id for each in undoing.kept if each.kind == "access"}
+    spared |= kept.intersection(each.subject_id for each in restricting)
     decisions.set_undone(database, original, undone=not is_redo, spared=spared)
     assert changes.number  # Logged even if nothing was left to restore.
     return UndoReport(entry, changes.count, tuple(undoing.kept))
 
 
-def _restrictions_of(database: Database, number: int) -> tuple[set[str], set[str]]:
-    """The items that an entry only restricted, and those of them that its undo must leave so."""
-    decided = decisions.items_decided_in(database, number)
-    made = [each for each in log.changes_in(database, number, decided) if each.kind == "access"]
-    widened = {each.subject_id for each in made if not _restricts(each)}
-    restricted = {each.subject_id for each in made} - widened
-    if not widened:
-        return restricted, set()
-    # To take back a restriction of what nobody has released widens nothing.
-    lowered = {each.subject_id for each in made if each.old != each.new}
-    placings = items.placings(database, restricted)
-    timelines = Timelines(database, {each.recording_id for each in placings.values()})
-    return restricted, {
-        item_id
-        for item_id, placing in placings.items()
-        if item_id in lowered
-        or any(x.access != RESTRICTED for x in timelines.with_copies(str(placing.recording_id)))
-    }
+def _decisions_of(database: Database, number: int) -> list[Change]:
+    """An entry's changes of access, less those that were side effects."""
+    made = log.changes_in(database, number, decisions.items_decided_in(database, number))
+    return [each for each in made if each.kind == "access"]
 
 
 def _restricts(change: Change) -> bool:
     if change.name == "embargo":
         return (change.new or "") > (change.old or "")
     return change.new != PUBLIC and not is_stricter(change.old, change.new)
+
+
+def _holding_back(database: Database, restrictions: list[Change]) -> set[str]:
+    """The items whose restrictions matter: something is released beneath them, or in a copy."""
+    placings = items.placings(database, {each.subject_id for each in restrictions})
+    timelines = Timelines(database, {each.recording_id for each in placings.values()})
+    return {each.subject_id for each in restrictions if each.old != each.new} | {
+        item_id
+        for item_id, placing in placings.items()
+        if any(x.access != RESTRICTED for x in timelines.with_copies(str(placing.recording_id)))
+    }
+
+
+def _refuse_songs_without_tape(changes: ChangeSet) -> None:
+    for recording_id in filter(None, changes.recordings):
+        placings = items.on_recording(changes.database, recording_id)
+        if not any(each.is_container for each in placings.values()):
+            for song_id in (x for x, placing in placings.items() if placing.end_s is not None):
+                raise FonesError(
+                    f"that would leave the song {song_id} on a tape that is not split; first undo "
+                    "the later changes to that tape (see `archive history`)"
+                )
 
 
 def _moves_sound(change: Change) -> bool:
@@ -179,7 +192,7 @@ class _Undoing:
     def _was_restricted_since(self, change: Change, item: sqlite3.Row) -> bool:
         made = decisions.under_item(self._database, item["recording_id"], change.subject_id)
         later = [
-            x for x in made if x.kind in ("access", "tape") and (x.decided_in or 0) > self._original
+            x for x in made if x.kind in ("access", "bar") and (x.decided_in or 0) > self._original
         ]
         return change.name == "access" and any(
             is_stricter(x.access, change.old) for x in later[-1:]

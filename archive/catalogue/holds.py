@@ -4,9 +4,10 @@ import math
 import sqlite3
 from dataclasses import dataclass
 
-from archive.catalogue.timeline import Interval
+from archive.catalogue.timeline import METADATA, PUBLIC, RESTRICTED, Interval
 
-_RELEASE = "`archive edit {id} --access public`"
+_RELEASE = "`archive edit {id} --access {wanted}` releases it"
+_LIFT = "`archive edit {id} --access {wanted} --lift` overrules that"
 # For each cause: what to say, and how to release the item.
 _CAUSES = {
     "changed file": (
@@ -14,31 +15,17 @@ _CAUSES = {
         "Restore it; or run `archive ingest FILE --accept-changes`, and release it again",
     ),
     "tape": (
-        "Its tape is {access}",
-        "`archive edit {by} --access public` opens the tape, and each song keeps its own access",
+        "Its tape's access is {access}",
+        "`archive edit {by} --access {wanted}` opens the tape, and each song keeps its own access",
     ),
-    "embargo": (
-        "It is under an embargo until {until}",
-        '`archive edit {by} --embargo ""` ends that',
-    ),
-    "other embargo": (
-        "{span} is under the embargo of item {by} until {until}",
-        "`archive edit {id} --access public --lift` overrules that",
-    ),
-    "own restriction": ("{span} was made {access} earlier", f"{_RELEASE} releases it"),
-    "restriction": (
-        "{span} was made {access} under item {by}",
-        "`archive edit {id} --access public --lift` overrules that",
-    ),
-    "copy": (
-        "{span} is also in a copy, and was made {access} there under item {by}",
-        "`archive edit {id} --access public --lift` overrules that",
-    ),
-    "new sound": (
-        "Its sound has changed since it was released",
-        f"Listen to it; {_RELEASE} then releases it",
-    ),
-    "unreleased": ("Nobody has released {span}", f"{_RELEASE} releases it"),
+    "embargo": ("It is under an embargo until {until}", '`archive edit {by} --embargo ""` ends it'),
+    "other embargo": ("{span} is under the embargo of item {by} until {until}", _LIFT),
+    "own restriction": ("{span} was set to {access} earlier", _RELEASE),
+    "restriction": ("{span} was set to {access} under item {by}", _LIFT),
+    "copy": ("{span} is also in a copy, where it was set to {access} under item {by}", _LIFT),
+    "new sound": ("Its sound has changed since it was released", f"Listen to it; {_RELEASE}"),
+    "unreleased": ("Nobody has released {span}", _RELEASE),
+    "lowered": ("Its sound was released, but its own access is {access}", _RELEASE),
 }
 
 
@@ -64,7 +51,7 @@ def hold_of(item: sqlite3.Row, cause: str, intervals: list[Interval]) -> Hold:
         if decision
         else {"tape": item["tape_id"], "embargo": item["id"]}.get(cause)
     )
-    until = item["embargo"] if cause == "embargo" else decision and decision.until
+    until = decision.until if decision else item["embargo"] if cause == "embargo" else None
     entry, end_s = decision and decision.decided_in, last.end_s if last.end_s < math.inf else None
     span = "its sound"
     if any((x.start_s, x.end_s) != (item["start_s"], item["end_s"] or math.inf) for x in intervals):
@@ -74,6 +61,7 @@ def hold_of(item: sqlite3.Row, cause: str, intervals: list[Interval]) -> Hold:
     words = {
         "id": item["id"],
         "by": by,
+        "wanted": METADATA if item["access"] == METADATA and first.access == RESTRICTED else PUBLIC,
         "access": first.access,
         "span": span,
         "until": until,

@@ -6,9 +6,9 @@ in order, and each touches only its own span:
 | kind | made by | effect |
 |---|---|---|
 | access | setting an item's access | releases up to that level; replaces the item's restriction |
-| tape | the same, on a split tape | replaces the tape's restriction, and releases nothing |
+| bar | the same on a split tape; moving a restricted song | replaces the item's restriction only |
 | embargo | setting or clearing one | replaces that item's embargo |
-| lift | a confirmation | eases every restriction and embargo to its level, whoever made it |
+| lift | a confirmation | eases other items' restrictions and embargoes to its level |
 | release | an upgrade, or a publication | releases up to that level, and lifts nothing |
 | new sound | accepting a changed file | ends every release of sound; descriptions stay released |
 """
@@ -97,9 +97,7 @@ class Timeline:
             each
             for of_item in self._restrictions.values()
             for each in of_item.within(start_s, end_s)
-            if each.access != PUBLIC
-            and each.decision
-            and (each.decision.until or "9") > self._today
+            if each.access != PUBLIC and not self._has_ended(each.decision)
         ]
         return _without_slivers(found, end_s - start_s)
 
@@ -121,20 +119,24 @@ class Timeline:
         found = [each for each in left.within(-math.inf, math.inf) if each.access != PUBLIC]
         return _without_slivers(found, math.inf)
 
+    def _has_ended(self, decision: Decision | None) -> bool:
+        return bool(decision and decision.until and decision.until <= self._today)
+
     def _apply(self, decision: Decision) -> None:
         kind = decision.kind
         new = Interval(decision.start_s, decision.end_s or math.inf, decision.access, decision)
         if kind in ("access", "release"):
             self._releases.put(new)
-        if kind == "tape" and new.access == PUBLIC:
+        if kind == "bar" and new.access == PUBLIC:
             lifted = self._restrictions[decision.item_id, False].within(0, math.inf)
             self._of_opened_tapes += [each for each in lifted if each.access != PUBLIC]
-        if kind in ("access", "tape", "embargo"):
+        if kind in ("access", "bar", "embargo"):
             self._restrictions[decision.item_id, kind == "embargo"].put(new)
         if kind == "lift":
             self._lifts.append(new)
-            for of_item in self._restrictions.values():
-                _ease(of_item, new)
+            for (item_id, _), of_item in self._restrictions.items():
+                if item_id != decision.item_id:
+                    _ease(of_item, new)
         if kind == "new sound":
             for each in self._releases.within(0, math.inf):
                 if each.access == PUBLIC:

@@ -67,6 +67,8 @@ def _in_words(value: Any) -> str:
             return f"{start_s:g} s to {end}" + (", as a container" if is_container else "")
         case [str(), *_]:
             text = "; ".join(map(str, value))
+        case [{"field": str()}, *_]:
+            text = "; ".join(f"{each['field']} {each.get('value', '')}".strip() for each in value)
         case [{"path": str()}, *_]:
             text = "; ".join(each["path"] for each in value)
         case str():

@@ -80,7 +80,7 @@ def _print_changes(report: "PublishReport") -> None:
 
 def _what(change: "Release | Withdrawal") -> str:
     fields = change.fields if len(change.fields) <= 3 else [f"{len(change.fields)} fields"]
-    return ", ".join([*["sound"] * change.sound, *fields]) or "its id"
+    return ", ".join([*["sound"] * change.sound, *fields]) or "its record"
 
 
 def _decision(release: "Release") -> str:

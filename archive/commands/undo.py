@@ -26,6 +26,8 @@ def undo(
     undone = report.entry
     say(f"Undid entry {undone.number}, {undone.description}. Changes: {report.restored:,}")
     if report.kept:
-        say("These stay as they are, since they were changed again, or are restrictions that only")
-        say("`archive edit ITEM --access LEVEL` lifts:")
+        say(
+            "These changes were not taken back: they were changed again since, or are restrictions,"
+        )
+        say("which only `archive edit ITEM --access LEVEL` lifts.")
         print_changes(report.kept)

@@ -1,24 +1,27 @@
 """A tape and its songs, and the logged changes that divide the one into the others."""
 
+import logging
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from itertools import count
+from pathlib import Path
 from typing import Any
 
 from archive.catalogue.changes import ChangeSet
-from archive.catalogue.deciding import follow_timeline
+from archive.catalogue.deciding import extend_restrictions, follow_timeline
 from archive.catalogue.editing import edit_item
 from archive.catalogue.items import Item, load_items
-from archive.catalogue.timeline import PUBLIC
-from archive.store import corrections, decisions, items, rows
+from archive.catalogue.timeline import PUBLIC, SAME_TIME_S
+from archive.store import corrections, decisions, items, log, rows
 from archive.store.values import CLEARED, entered
+from archive.text.folding import compose
 from indexer.errors import FonesError
 from indexer.segments.stretches import Stretch, within
 from indexer.store.database import Database
 
 TIMED_CORRECTIONS = ("segments", "motifs")
 MAX_SONGS = 2000  # A day of songs of 45 s.
-SAME_TIME_S = 0.001  # Label tracks are read to the millisecond.
 
 
 @dataclass(frozen=True)
@@ -79,13 +82,33 @@ def set_songs(changes: ChangeSet, tape: Item, songs: Sequence[Song]) -> None:
             item_id = old.id
             if not _same_span(song, as_song(old)):
                 changes.set_span(item_id, song.start_s, song.end_s)
+                extend_restrictions(changes, item_id)
                 at_most[item_id] = old.access
         else:
             taken.add(number := next(each for each in count(place) if each not in taken))
             at_most[item_id := _add(changes, tape, song, number)] = tape.access
-        if song.title and not (old and song.title == old.title):
+        if old and song.title and _was_shown(changes.database, tape, old, song.title):
+            message = "%s keeps its title, since its label has an earlier one; use `archive edit`"
+            logging.getLogger("fones").warning(message, item_id)
+        elif song.title:
             edit_item(changes, item_id, {"title": song.title})
     follow_timeline(changes, at_most)
+
+
+def _was_shown(database: Database, tape: Item, song: Item, title: str) -> bool:
+    """Whether a label may have been exported with this title, and so says nothing new."""
+    titles: dict[str, set[str]] = defaultdict(set)
+    for change in log.changes_to(database, [song.id, tape.id, tape.recording_id]):
+        if change.name == "title":
+            titles[change.subject_id].update(change.old, change.new)
+        elif change.name == "moved":
+            titles[tape.id].add(Path(change.old).stem)
+    titles[tape.id].update(
+        filter(None, *items.overviews(database, [tape.id], "file_title", "stem"))
+    )
+    placing = items.placing(database, song.id)
+    numbered = (f"{each} #{placing and placing.number}" for each in titles[tape.id])
+    return compose(title) in {compose(" ".join(x.split())) for x in (*titles[song.id], *numbered)}
 
 
 def _same_span(one: Song, other: Song) -> bool:

@@ -41,13 +41,6 @@ def under_item(database: Database, recording_id: str | None, item_id: str) -> li
     return _select(database, "recording_id IS ? AND item_id = ?", recording_id, item_id)
 
 
-def latest(database: Database, recording_ids: Collection[str], item_id: str) -> Decision | None:
-    """The last that was ever made on these recordings, or on this record, unless it is undone."""
-    made = f"recording_id {IN_LIST} OR (recording_id IS NULL AND item_id = ?)"
-    condition = f"id = (SELECT max(id) FROM decisions WHERE {made})"
-    return next(iter(_select(database, condition, json.dumps(list(recording_ids)), item_id)), None)
-
-
 def items_decided_in(database: Database, entry: int) -> set[str]:
     select = "SELECT item_id FROM decisions WHERE ? IN (decided_in, placed_in)"
     return set(database.column(select, (entry,)))

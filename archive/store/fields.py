@@ -75,11 +75,17 @@ ACCESS = Field(
         *("erişim", "erişim düzeyi", "erişim seviyesi"),
     ),
 )
-EMBARGO = Field("embargo", False, ("embargo until", "εμπάργκο", "ambargo"))
-# Two that an export adds: where an item lies on its tape, and the history's last entry.
+EMBARGO = Field(
+    "embargo",
+    False,
+    ("embargo until", "embargo date", "embargoed until", "embargo end", "εμπάργκο", "ambargo"),
+)
+# Those that an export adds: where an item lies on its tape, the history's last entry, and a
+# checksum of each cell that came from the file or the tape, and so is nobody's edit.
 PASSAGE = Field("passage (not imported)")
 EXPORTED_AFTER = Field("exported after entry")
-NOT_FIELDS = (ID, FILE, ACCESS, EMBARGO, PASSAGE, EXPORTED_AFTER)
+BORROWED = Field("checksums (not imported)")
+NOT_FIELDS = (ID, FILE, ACCESS, EMBARGO, PASSAGE, EXPORTED_AFTER, BORROWED)
 
 
 def header_key(header: str) -> str:

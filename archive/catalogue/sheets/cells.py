@@ -2,6 +2,8 @@
 
 import math
 import re
+import zlib
+from collections.abc import Sequence
 
 from indexer.sources.workbook.cells import ErrorCell, reads_as_error
 
@@ -74,3 +76,9 @@ def _in_century(number: str) -> int:
 
 def _fits(letter: str, encoding: str | None) -> bool:
     return bool(letter.encode(encoding or "utf-8", "ignore"))
+
+
+def checksum(field: str, values: Sequence[str]) -> str:
+    """Of a cell. It starts with a letter, which keeps spreadsheets from taking it for a number."""
+    text = "\0".join((field, *(" ".join(each.split()) for each in values)))
+    return f"c{zlib.crc32(text.encode()):08x}"

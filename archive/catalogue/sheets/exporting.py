@@ -8,16 +8,18 @@ from pathlib import Path
 
 from archive.catalogue.items import FROM_FILES
 from archive.catalogue.outputs import writing_file
-from archive.catalogue.sheets.cells import guard
+from archive.catalogue.sheets.cells import checksum, guard
 from archive.store import items, log, values
 from archive.store.fields import (
     ACCESS,
+    BORROWED,
     EMBARGO,
     EXPORTED_AFTER,
     FILE,
     ID,
     PASSAGE,
     STANDARD_FIELDS,
+    field_for,
     own_fields,
 )
 from indexer.errors import FonesError, naming
@@ -69,31 +71,21 @@ def write_delimited(path: Path, rows: Iterable[Sequence[object]], delimiter: str
 def _rows(database: Database, only: Collection[str] | None) -> Iterator[list[str]]:
     fields = [*(field.name for field in STANDARD_FIELDS), *own_fields(database)]
     last_change = str(log.latest_number(database))
-    yield [
-        ID.name,
-        FILE.name,
-        ACCESS.name,
-        *fields,
-        EMBARGO.name,
-        PASSAGE.name,
-        EXPORTED_AFTER.name,
-    ]
+    trailing = (each.name for each in (EMBARGO, PASSAGE, EXPORTED_AFTER, BORROWED))
+    yield [ID.name, FILE.name, ACCESS.name, *fields, *trailing]
     rows = items.overviews(database, only, *_COLUMNS)
-    entered = values.entered(database, [row["id"] for row in rows], inherited=True)
+    entered = values.entered(database, [row["id"] for row in rows])
+    of_songs = values.entered(database, items.tapes_of_songs(database), inherited=True)
     for row in sorted(rows, key=_by_file):
-        own = {name: (row[name] or "",) for name in FROM_FILES} | entered[row["id"]]
-        cells = ["; ".join(own[name]) if name in own else "" for name in fields]
+        item_id, own = row["id"], entered[row["id"]]
+        shown = {x: field_for(x).split(row[x]) for x in FROM_FILES if row[x]}
+        shown |= of_songs.get(item_id, own)
+        cells = ["; ".join(shown[name]) if name in shown else "" for name in fields]
         passage = "" if row["is_whole"] else f"{row['start_s']:.1f} s to {row['end_s']:.1f} s"
         passage = "whole tape" if row["is_container"] else passage
-        yield [
-            row["id"],
-            row["path"] or "",
-            row["access"],
-            *cells,
-            row["embargo"] or "",
-            passage,
-            last_change,
-        ]
+        borrowed = " ".join(checksum(name, shown[name]) for name in shown if name not in own)
+        added = row["embargo"] or "", passage, last_change, borrowed
+        yield [item_id, row["path"] or "", row["access"], *cells, *added]
 
 
 def _by_file(row: sqlite3.Row) -> tuple[object, ...]:

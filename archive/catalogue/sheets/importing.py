@@ -16,7 +16,7 @@ from archive.catalogue.items import load_items
 from archive.catalogue.sheets.earlier import EarlierImports
 from archive.catalogue.sheets.matching import Cells, RowMatcher
 from archive.catalogue.sheets.returning import ReturningTable
-from archive.catalogue.sheets.table import MetadataTable, Row
+from archive.catalogue.sheets.table import MetadataTable
 from archive.catalogue.timeline import ACCESS_LEVELS, is_stricter
 from archive.store import holds, log
 from archive.store.fields import ACCESS, EMBARGO, ensure_field, own_fields, stored_field
@@ -82,7 +82,8 @@ class _Import:
         self._changes = changes
         self._problems: list[RowProblem] = []
         self._records_added = 0
-        self._by_id: dict[str, Row] = {}  # The rows that name their items by the archive's ids.
+        self._rows = {row.number: row for row in table.rows}
+        self._by_id: list[tuple[str, int]] = []  # The rows that name items by the archive's ids.
         self._row_of: dict[str, int] = {}
         self._names: dict[str, str] = {}
 
@@ -90,11 +91,7 @@ class _Import:
         changes, table = self._changes, self._table
         known_fields, described = own_fields(self._database), self._match_rows()
         self._row_of = {item_id: min(rows) for item_id, rows in described.items()}
-        wanted = {item_id: self._agreed(rows) for item_id, rows in described.items()}
-        returning = {x: row for x, row in self._by_id.items() if len(described[x]) == 1}
-        exported = {x: returning[x].exported_after if x in returning else None for x in wanted}
-        earlier = EarlierImports(self._database, table.path, exported)
-        self._keep_only_news(wanted, earlier, returning)
+        wanted, earlier = self._news(described)
         if since is not None:
             self._keep_later_edits(wanted, since)
         self._decide(wanted)
@@ -142,17 +139,23 @@ class _Import:
                 values[EMBARGO.name] = EMBARGO.split(row.embargo)
             described[match.item_id][row.number] = values
             if match.by_id:
-                self._by_id[match.item_id] = row
+                self._by_id.append((match.item_id, row.number))
         return described
 
-    def _keep_only_news(
-        self, wanted: Mapping[str, Cells], earlier: EarlierImports, returning: Mapping[str, Row]
-    ) -> None:
-        """Drop the cells that were imported before, and what an export brings back unedited."""
+    def _news(
+        self, described: Mapping[str, Mapping[int, Cells]]
+    ) -> tuple[dict[str, Cells], EarlierImports]:
+        """Less what an export brings back unedited, and the cells that were imported before."""
+        database, table, rows = self._database, self._table, self._rows
+        exported = [
+            (x, n) for x in described for n in described[x] if rows[n].exported_after is not None
+        ]
+        self._drop_non_edits(exported, described)
+        wanted = {item_id: self._agreed(each) for item_id, each in described.items()}
+        exported_after = dict.fromkeys(wanted) | {x: rows[n].exported_after for x, n in exported}
+        earlier = EarlierImports(database, table.path, exported_after)
         old = {x: found for x in wanted if (found := earlier.unchanged(x, wanted[x]))}
-        shown = ReturningTable(
-            self._database, self._table, {*old, *returning}, self._changes.description
-        )
+        shown = ReturningTable(database, table, old, self._changes.description)
         for item_id, fields in old.items():
             for name in fields:
                 if shown.differs(item_id, name, wanted[item_id].pop(name)):
@@ -161,9 +164,22 @@ class _Import:
                         f"{name} is as it was last imported, but was changed in the archive since,"
                         " and was left as it is",
                     )
-        for item_id, row in returning.items():
-            for problem in shown.drop_non_edits(item_id, row, wanted[item_id]):
-                self._note(row.number, problem)
+        # An export that has lost its column of entries still holds cells that nobody typed.
+        lone = [
+            (x, n) for x, n in self._by_id if exported_after[x] is None and len(described[x]) == 1
+        ]
+        self._drop_non_edits(lone, {x: {n: wanted[x]} for x, n in lone})
+        return wanted, earlier
+
+    def _drop_non_edits(
+        self, returning: list[tuple[str, int]], described: Mapping[str, Mapping[int, Cells]]
+    ) -> None:
+        item_ids = {item_id for item_id, _ in returning}
+        shown = ReturningTable(self._database, self._table, item_ids, self._changes.description)
+        for item_id, number in returning:
+            cells = described[item_id][number]
+            for problem in shown.drop_non_edits(item_id, self._rows[number], cells):
+                self._note(number, problem)
 
     def _keep_later_edits(self, wanted: Mapping[str, Cells], since: int) -> None:
         for change in log.changes_after(self._database, since):

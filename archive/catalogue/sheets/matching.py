@@ -33,6 +33,7 @@ class RowMatcher:
         self._database = database
         self._finder = ItemFinder(database, base=base)
         self._unmatched: Counter[str] = Counter()
+        self._waiting = {each for each, _ in of_field(database, AWAITED_FILE.name, computed=False)}
 
     def match(self, row: Row) -> RowMatch:
         is_ours = bool(_ARCHIVE_ID.fullmatch(row.id.lower()))
@@ -46,18 +47,25 @@ class RowMatcher:
         else:
             found = self._own_ids.get(row.id) or (self._finder.by_file(row.id) if row.id else [])
         if row.file and len(found) > 1 and (tape_id := self._finder.tape_of(found)):
+            if row.exported_after is not None:
+                return RowMatch(
+                    None, {}, problem=f"{row.file}: songs need the export's `id` column"
+                )
             found = [tape_id]
         if row.id and not is_ours and (row.file or len(found) != 1):
             values[OWN_ID] = (row.id,)
-        if len(found) == 1:
+        # While its record waits, a file of that name is in doubt, or was parted from it.
+        if len(found) == 1 and not (
+            self._waiting and _record_id(_seed(row, values), 1) in self._waiting
+        ):
             return RowMatch(found[0], values)
         return self._as_record(row, values, found)
 
     def _as_record(self, row: Row, values: Cells, found: list[str]) -> RowMatch:
         """A record's id follows from its row, so that importing a table again adds nothing."""
-        seed = fold_case(f"{row.id} {row.file}".strip()) or repr(sorted(values.items()))
+        seed = _seed(row, values)
         self._unmatched[seed] += 1
-        item_id = id_from("items", f"record {seed} {self._unmatched[seed]}")
+        item_id = _record_id(seed, self._unmatched[seed])
         if known := self._finder.by_any_id(item_id):
             return RowMatch(known[0], values)
         reference = row.file or row.id
@@ -76,3 +84,11 @@ class RowMatcher:
     @cached_property
     def _removed(self) -> set[str]:
         return set(log.removed_items(self._database))
+
+
+def _seed(row: Row, values: Cells) -> str:
+    return fold_case(f"{row.id} {row.file}".strip()) or repr(sorted(values.items()))
+
+
+def _record_id(seed: str, occurrence: int) -> str:
+    return id_from("items", f"record {seed} {occurrence}")

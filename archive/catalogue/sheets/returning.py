@@ -1,20 +1,18 @@
 """Tells a person's edits from the rest of an exported table that comes back."""
 
-import re
 from collections.abc import Collection, Iterator
 from functools import cache
 
 from archive.catalogue.items import FROM_FILES
-from archive.catalogue.sheets.cells import has_lost_letters, is_retyped
+from archive.catalogue.sheets.cells import checksum, has_lost_letters, is_retyped
 from archive.catalogue.sheets.matching import Cells
 from archive.catalogue.sheets.table import MetadataTable, Row
 from archive.store import items, log
 from archive.store.fields import ACCESS, EMBARGO, field_for
-from archive.store.values import CLEARED, NOT_INHERITED, entered
+from archive.store.values import entered, inherited_fields
 from indexer.store.database import Database
 
 _field = cache(field_for)
-_NUMBER = re.compile(r" #\d+$")  # That a song adds to its tape's title.
 _Earlier = dict[tuple[str, str], tuple[str, ...]]  # By item and field.
 
 
@@ -22,13 +20,11 @@ class ReturningTable:
     def __init__(
         self, database: Database, table: MetadataTable, item_ids: Collection[str], description: str
     ) -> None:
-        self._table, self._shown, self._from_files = (
-            table,
-            entered(database, item_ids, inherited=True),
-            {},
-        )
-        self._database, self._tape_of = database, {}
-        columns = ("id", "access", "embargo", "tape_id", *(f"file_{name}" for name in FROM_FILES))
+        self._table, self._shown = table, entered(database, item_ids, inherited=True)
+        self._from_files: dict[str, Cells] = {}
+        self._tapes = items.tapes_of_songs(database)
+        self._inherited = inherited_fields(database, self._tapes)
+        columns = ("id", "access", "embargo", *(f"file_{name}" for name in FROM_FILES))
         for row in items.overviews(database, item_ids, *columns):
             own = {name: _field(name).split(row[f"file_{name}"] or "") for name in FROM_FILES}
             self._from_files[row["id"]] = own
@@ -37,7 +33,6 @@ class ReturningTable:
                 EMBARGO.name: EMBARGO.split(row["embargo"] or ""),
             }
             self._shown[row["id"]] = own | self._shown[row["id"]] | decided
-            self._tape_of[row["id"]] = row["tape_id"]
         self._since = cache(lambda number: _values_changed_since(database, number, description))
 
     def differs(self, item_id: str, name: str, cell: tuple[str, ...]) -> bool:
@@ -50,14 +45,13 @@ class ReturningTable:
         earlier = {} if row.exported_after is None else self._since(row.exported_after)
         for name, cell in list(values.items()):
             now = shown.get(name, ())
-            if cell == now or _plain(cell) == _plain(now):
+            is_borrowed = row.borrowed and checksum(name, cell) in row.borrowed
+            if cell == now or _plain(cell) == _plain(now) or is_borrowed:
                 del values[name]
                 continue
             then = earlier.get((item_id, name), now)
-            tape_id = self._tape_of[item_id]
-            has_changed = (item_id, name) in earlier or (tape_id, name) in earlier
-            if tape_id and has_changed and self._inherited(name, cell, tape_id, earlier):
-                then = cell
+            if (item_id, name) in self._inherited:
+                then = earlier.get((self._tapes[item_id], name), then)
             then = then or self._from_files[item_id].get(name, ())
             if then != now and (_plain(cell) == _plain(then) or self._is_spoilt(then, cell)):
                 del values[name]
@@ -68,16 +62,6 @@ class ReturningTable:
                     f"{name} {'; '.join(now)!r} came back as {'; '.join(cell)!r}, which looks like "
                     "the spreadsheet's doing, and was left as it is"
                 )
-
-    def _inherited(self, name: str, cell: tuple[str, ...], tape_id: str, earlier: _Earlier) -> bool:
-        """Whether a song's cell holds what its tape had at the export."""
-        if name in (*NOT_INHERITED, ACCESS.name, EMBARGO.name):
-            return False
-        of_tape = earlier.get(
-            (tape_id, name), entered(self._database, [tape_id])[tape_id].get(name, ())
-        )
-        text = _NUMBER.sub("", _plain(cell)) if name == "title" else _plain(cell)
-        return text == _plain(of_tape) and bool(cell or (tape_id, name) in earlier)
 
     def _is_spoilt(self, stored: tuple[str, ...], cell: tuple[str, ...]) -> bool:
         old, new = "; ".join(stored), "; ".join(cell)
@@ -96,9 +80,7 @@ def _values_changed_since(database: Database, number: int, own_description: str)
     own = log.numbers_described(database, own_description)
     for change in log.changes_after(database, number):
         key = change.subject_id, change.name
-        if change.name == CLEARED:  # The song no longer shows what its tape has.
-            first |= {(x["item_id"], x["field"]): () for x in change.new} | first
-        elif change.kind in ("value", "access") and (change.number in own or key not in first):
+        if change.kind in ("value", "access") and (change.number in own or key not in first):
             value = change.new if change.number in own else change.old
             first[key] = (value,) if isinstance(value, str) else tuple(value or ())
     return first

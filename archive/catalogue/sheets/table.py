@@ -7,7 +7,7 @@ from pathlib import Path
 
 from archive.catalogue.access import access_level
 from archive.catalogue.sheets.cells import as_meant
-from archive.catalogue.timeline import RESTRICTED
+from archive.catalogue.timeline import METADATA, RESTRICTED
 from archive.store.fields import (
     ACCESS,
     EMBARGO,
@@ -41,6 +41,7 @@ class Row:
     embargo: str | None  # As typed; None if the table has no such column.
     values: Mapping[str, tuple[str, ...]]  # By field; an empty cell gives no values.
     exported_after: int | None  # The history's last entry when the row was exported.
+    borrowed: str  # The checksums of the cells that its export took from a file or a tape.
     errors: tuple[tuple[str, str], ...] = ()  # Each field whose formula failed, and its error.
 
 
@@ -80,19 +81,25 @@ def parse_rows(cells: Sequence[Sequence[str]]) -> tuple[Row, ...]:
         # Joined tables repeat their header, and so does a header that is merged over two rows.
         if "".join(row).strip() and not all(header in row[at : at + 1] for at, header in keys)
     )
-    if ACCESS not in columns:
-        _refuse_unknown_access(rows)
+    _refuse_unknown_access(columns, rows)
     return rows
 
 
-def _refuse_unknown_access(rows: Sequence[Row]) -> None:
+def _refuse_unknown_access(columns: Sequence[Field | None], rows: Sequence[Row]) -> None:
     """Kept as mere words, a restriction under another header would restrict nothing."""
-    for name in dict.fromkeys(name for row in rows for name in row.values):
-        cells = () if standard_field(name) else {row.values.get(name, ()) for row in rows}
-        if any(value.lower() == RESTRICTED for cell in cells for value in cell):
+    for name in (x.name for x in columns if x and not standard_field(x.name)):
+        if name.endswith("(as typed)"):  # An upgrade gave it that name, to keep it as words.
+            continue
+        said = {value.lower() for row in rows for value in row.values.get(name, ())}
+        key = header_key(name)
+        suspects = {
+            ACCESS: RESTRICTED in said or (METADATA in said and ACCESS.name in key),
+            EMBARGO: bool(said) and EMBARGO.name in key,
+        }
+        for field in (each for each in suspects if suspects[each] and each not in columns):
             raise FonesError(
-                f"the column {name!r} says `restricted`; head it `access`, or if it means "
-                "something else, add an empty column headed `access`"
+                f"the column {name!r} seems to restrict items; head it `{field.name}`, or if it "
+                f"means something else, add an empty column headed `{field.name}`"
             )
 
 
@@ -142,7 +149,9 @@ def _row(number: int, columns: Sequence[Field | None], cells: Sequence[str]) -> 
     for name, _ in errors:  # An empty cell would clear the field.
         values.pop(name, None)
     has_embargo = EMBARGO.name in values
-    item_id, file, access, embargo, _, entry = ("".join(values.pop(x.name, ())) for x in NOT_FIELDS)
+    item_id, file, access, embargo, _, entry, borrowed = (
+        "".join(values.pop(x.name, ())) for x in NOT_FIELDS
+    )
     try:
         if beyond := next(filter(str.strip, cells[len(columns) :]), None):
             raise FonesError(
@@ -154,7 +163,7 @@ def _row(number: int, columns: Sequence[Field | None], cells: Sequence[str]) -> 
         raise FonesError(f"row {number}: {error}") from error
     exported_after = int(entry[:18]) if entry.isdecimal() else None
     until = embargo if has_embargo else None
-    return Row(number, item_id, file, level, until, values, exported_after, errors)
+    return Row(number, item_id, file, level, until, values, exported_after, borrowed, errors)
 
 
 def _errors(

@@ -2,7 +2,7 @@
 -- when items move or go. archive/catalogue/timeline.py says what each kind does.
 CREATE TABLE decisions (
     id INTEGER PRIMARY KEY AUTOINCREMENT,  -- in the order in which they were made
-    kind TEXT NOT NULL CHECK (kind IN ('access', 'tape', 'embargo', 'lift', 'release', 'new sound')),
+    kind TEXT NOT NULL CHECK (kind IN ('access', 'bar', 'embargo', 'lift', 'release', 'new sound')),
     recording_id TEXT REFERENCES recordings (id),  -- null for a record that awaits its sound
     start_s REAL NOT NULL,
     end_s REAL,  -- null: to the recording's end

@@ -110,7 +110,7 @@ class _Replay:
 
     def _decide(self, change: Change, access: str) -> None:
         if span := self._spans.get(change.subject_id):
-            kind = "tape" if span.is_container else "access"
+            kind = "bar" if span.is_container else "access"
             self._add(kind, change.subject_id, access, span, change.entry, change.undone)
 
     def _add(

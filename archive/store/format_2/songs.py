@@ -1,5 +1,6 @@
 """Takes the values that a split copied to its songs, and that nobody edited, for inherited."""
 
+import json
 import re
 import sqlite3
 from collections import defaultdict
@@ -28,6 +29,12 @@ def inherit_copies(
             for x in changes
             if x.kind == "value" and x.old == copies[x.subject_id].get(x.name)
         ],
+    )
+    # An earlier export holds the copies, and must not bring them back as edits.
+    connection.executemany(
+        "INSERT INTO imported_cells (item_id, table_name, after_entry, cells)"
+        " SELECT ?, '/split', max(id) + 1, ? FROM change_sets",
+        [(song_id, json.dumps(copied)) for song_id, copied in copies.items() if copied],
     )
     for song_id, tape_id, access in connection.execute(
         "SELECT song.id, tape.id, song.access FROM items AS tape JOIN items AS song"

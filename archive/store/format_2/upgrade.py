@@ -4,6 +4,7 @@ import json
 import re
 import sqlite3
 import unicodedata
+from collections import defaultdict
 from collections.abc import Iterator
 
 from archive.store.format_2.decisions import replay_access
@@ -15,7 +16,10 @@ _ACCESS = (
     *("accesslevel", "levelofaccess", "accessstatus", "επιπεδοπροσβασησ"),
     *("erisimduzeyi", "erisimseviyesi"),
 )
-_EMBARGO = ("embargo", "embargountil", "εμπαργκο", "ambargo")
+_EMBARGO = (
+    *("embargo", "embargountil", "embargodate", "embargoeduntil", "embargoend"),
+    *("εμπαργκο", "ambargo"),
+)
 
 
 def upgrade(connection: sqlite3.Connection) -> Iterator[tuple[str, str]]:
@@ -25,7 +29,9 @@ def upgrade(connection: sqlite3.Connection) -> Iterator[tuple[str, str]]:
         if _key(name) in (*_ACCESS, *_EMBARGO):
             _rename_field(connection, name, renamed := f"{name} (as typed)")
             access_fields += [renamed] * (_key(name) in _ACCESS)
-            yield name, f"this field is now named {renamed!r}, since its header now sets access"
+            note = f"this field is now named {renamed!r}, since its header now sets access"
+            idle = "; its dates hold nothing back until you import them under the header `embargo`"
+            yield name, note + idle * (_key(name) in _EMBARGO)
     changes = read_history(connection)
     replay_access(connection, changes, access_fields)
     _remember_imports(connection, changes)
@@ -45,17 +51,15 @@ def _rename_field(connection: sqlite3.Connection, old: str, new: str) -> None:
 
 
 def _remember_imports(connection: sqlite3.Connection, changes: list[Change]) -> None:
-    """A cell that changed nothing left no trace, so the access that an edit lowered counts too."""
-    cells: dict[tuple[str, str, int | None, int], dict[str, list[str]]] = {}
-    imported = set()
-    for each in changes:
-        if each.kind in ("value", "access") and each.description.startswith("import of "):
-            key = each.subject_id, each.description.removeprefix("import of "), each.entry
-            said = [each.new] if each.kind == "access" else each.new
-            cells.setdefault((*key, each.entry), {})[each.name] = said
-            imported.add(each.subject_id)
-        elif each.kind == "access" and each.subject_id in imported and each.old != "restricted":
-            cells[each.subject_id, "", None, each.entry] = {"access": [each.old]}
+    """A cell that changed nothing left no trace, so each value that an edit replaced counts too."""
+    cells: dict[tuple[str, str, int | None, int], dict[str, list[str]]] = defaultdict(dict)
+    for each in (each for each in changes if each.kind in ("value", "access")):
+        old, new = ([x] if each.kind == "access" else x for x in (each.old, each.new))
+        if each.description.startswith("import of "):
+            table = each.description.removeprefix("import of ")
+            cells[each.subject_id, table, each.entry, each.entry][each.name] = new
+        elif each.description.startswith("edit of ") and old not in ([], ["restricted"]):
+            cells[each.subject_id, f"/before {each.entry}", None, each.entry][each.name] = old
     connection.executemany(
         "INSERT INTO imported_cells (item_id, table_name, entry, after_entry, cells)"
         " VALUES (?, ?, ?, ?, ?)",

@@ -280,3 +280,49 @@ def test_a_file_that_was_parted_from_a_record_is_not_given_to_it_again(archive, 
     assert archive.ingest(late).attached == 1
     archive.undo()
     assert (archive.ingest(late).attached, public(archive)) == (0, [])
+
+
+def test_a_row_does_not_release_the_file_that_was_parted_from_its_record(
+    archive, table, write_tune, tmp_path
+):
+    table("file,access\n01.mid,public\n", keep_unmatched=True)
+    archive.ingest(wrong := write_tune("01.mid", 1))
+    archive.undo()
+    archive.ingest(wrong, metadata=tmp_path / "table.csv")
+    assert public(archive) == []
+
+
+def test_a_restricted_song_restricts_the_seconds_that_it_is_moved_over(archive, split, label):
+    tape, first, second = split("public")
+    archive.edit(first, {"access": "restricted"})
+    label(tape, (0, 5, first), (4, 8, second))
+    assert public(archive) == []
+    archive.undo()
+    assert public(archive) == [second]
+
+
+def test_a_song_that_a_move_has_lowered_says_so(archive, split, label):
+    tape, first, second = split("public")
+    archive.edit(second, {"access": "restricted"})
+    for end_s in (5, 4):
+        label(tape, (0, end_s, first), (4, 8, second))
+    assert causes(archive.item(first)) == ["lowered"]
+
+
+def test_a_lift_leaves_the_items_own_embargo_on_its_copies(archive, copied, label):
+    tape, copy = copied
+    for each in copied:
+        archive.edit(each, {"access": "public"})
+    first, second = label(tape, (0, 10), (5, 15))
+    archive.edit(first, {"access": "restricted"})
+    archive.edit(second, {"access": "public", "embargo": "2999-01-01"}, lift=True)
+    archive.edit(first, {"access": "public"})
+    assert (causes(archive.item(copy)), public(archive)) == (["other embargo"], [])
+
+
+def test_an_undo_leaves_no_song_without_its_tape(archive, split, label):
+    tape, first, second = split("public")
+    number = archive.history()[0].number
+    label(tape, (0, 4, first), (4, 8, second), (8, 9))
+    with pytest.raises(FonesError, match="on a tape that is not split"):
+        archive.undo(number)

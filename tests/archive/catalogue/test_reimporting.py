@@ -111,8 +111,10 @@ def test_a_merged_cell_restricts_each_of_its_rows(archive, tmp_path, header):
 
 
 def test_a_restriction_under_an_unknown_header_is_asked_about(archive, table):
-    with pytest.raises(FonesError, match="'Visibility' says `restricted`; head it `access`"):
+    with pytest.raises(FonesError, match="'Visibility' seems to restrict items; head it `access`"):
         table("file,Visibility\na.mid,public\nb.mid,Restricted\n")
+    with pytest.raises(FonesError, match="head it `embargo`"):
+        table("file,access,Under embargo till\na.mid,public,2999-01-01\n")
     assert table("file,Visibility,access\nb.mid,Restricted,\n").new_fields == ("Visibility",)
 
 
@@ -127,3 +129,26 @@ def test_a_formulas_error_is_reported_and_neither_stored_nor_clears(archive, tab
     ]
     with pytest.raises(FonesError, match="row 2: embargo holds the error #N/A"):
         table("file,access,embargo\na.mid,public,#N/A\n")
+
+
+@pytest.mark.parametrize(
+    "spoil", [lambda text: text + ",a.mid\n", lambda text: text.replace('"id"', '"x"')]
+)
+def test_an_old_export_releases_nothing_however_its_rows_name_their_items(archive, tmp_path, spoil):
+    archive.edit("a.mid", {"access": "public"})
+    archive.export_metadata(path := tmp_path / "out.csv")
+    archive.edit("a.mid", {"access": "restricted"})
+    path.write_text(spoil(path.read_text("utf-8")), "utf-8")
+    archive.import_metadata(path)
+    assert (shown(archive), archive.item("a.mid").computed_fields) == (
+        ("a", "restricted"),
+        ("title",),
+    )
+
+
+def test_a_restriction_that_was_said_again_outlasts_the_undo_of_the_first(archive, table):
+    archive.edit("a.mid", {"access": "public"})
+    number = table("file,title,access\na.mid,Wrong,restricted\n").number
+    archive.edit("a.mid", {"access": "restricted"})
+    archive.undo(number)
+    assert shown(archive) == ("a", "restricted")

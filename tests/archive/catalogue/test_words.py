@@ -73,3 +73,27 @@ def test_an_export_says_that_it_holds_restricted_items(archive, split, command, 
     assert "Restricted" not in command("export", form, "all").stdout
     archive.edit(second, {"access": "restricted"})
     assert "Restricted items in it: 1" in command("export", form, "again").stdout
+
+
+def test_an_export_does_not_bring_back_a_files_name_as_a_title(archive, split, tmp_path):
+    tape, first, _ = split("public")
+    archive.export_metadata(table := tmp_path / "before.csv")
+    (tmp_path / "tape.mid").rename(tmp_path / "renamed.mid")
+    archive.relink(tmp_path)
+    assert archive.import_metadata(table).changes == 0
+    archive.edit(tape, {"title": "Reel"})
+    assert archive.import_metadata(table).changes == 0
+    assert archive.item(first).title == "Reel #1"
+
+
+def test_old_labels_move_songs_and_leave_their_later_titles(archive, split, tmp_path):
+    tape, first, second = split("public")
+    archive.export_labels("items", tape, path := tmp_path / "old.txt")
+    archive.edit(first, {"title": "Sousta"})
+    archive.edit(tape, {"title": "Reel"})
+    path.write_text(path.read_text("utf-8").replace("8.000000", "9.000000"), "utf-8")
+    archive.import_labels("items", tape, path)
+    assert [(x.title, x.end_s) for x in map(archive.item, (first, second))] == [
+        ("Sousta", 4),
+        ("Reel #2", 9),
+    ]
