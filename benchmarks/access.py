@@ -143,7 +143,7 @@ class Archivist(RuleBasedStateMachine):
     @rule(table=st.sampled_from("ab"), rows=st.dictionaries(_ANY, _LEVEL, min_size=1, max_size=3))
     def import_table(self, table: str, rows: dict[int, str]) -> None:
         chosen = {item.id: (item, x) for number, x in rows.items() if (item := self.pick(number))}
-        chosen = {key: each for key, each in chosen.items() if each[0].is_whole}
+        chosen = {key: each for key, each in chosen.items() if each[0].is_whole and each[0].source}
         lines = (f"{x.source},{level},{table}{x.id}x\n" for x, level in chosen.values())
         (path := self.folder / f"{table}.csv").write_text(
             f"file,access,performer\n{''.join(lines)}"
@@ -212,7 +212,8 @@ class Archivist(RuleBasedStateMachine):
         is_mixed = any(LEVELS.index(x.new) > LEVELS.index(x.old) for x in changes)
         for act in self.acts:
             is_listed = any((x.subject_id, x.name) == (act.item_id, "access") for x in kept)
-            stays = act.entry == entry and act.item_id in lowered and (is_mixed or is_listed)
+            restricts = act.entry == entry and act.level != "public"
+            stays = restricts and (is_listed or (is_mixed and act.item_id in lowered))
             yield replace(act, entry=None) if stays else act
 
     @rule()

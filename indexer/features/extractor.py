@@ -15,7 +15,9 @@ from indexer.pitch.track import HOP_SAMPLES
 @dataclass(frozen=True, kw_only=True)
 class Extractor:
     name: str
-    version: int | str  # Change it whenever the result would change.
+    # Change it whenever the result would change; only after a point, as in "3.1", if the change
+    # is too slight to matter to the models that users have trained.
+    version: int | str
     function: str | Callable[..., Any]
     inputs: tuple[str, ...] = ()  # If one is None, as timbre is for MIDI, the result is None too.
     optional_inputs: tuple[str, ...] = ()  # Passed even when None.

@@ -6,7 +6,7 @@ SHORTEST_SOUGHT_S = 0.5  # of melody, in a motif that can be searched for
 
 MOTIFS = ItemExtractor(
     name="motifs",
-    version=4,
+    version="3.1",
     function="indexer.motifs.feature:motifs",
     inputs=("melody",),
     corrections=("motifs",),

@@ -48,5 +48,6 @@ def lineage(report: Training) -> str:
     versions = {
         f"{kind.feature} vectors": str(kind.version) for kind in KINDS if kind.feature in names
     }
-    versions |= {each.name: str(each.version) for each in with_inputs(EXTRACTORS, names)}
+    for each in with_inputs(EXTRACTORS, names):
+        versions[each.name] = str(each.version).partition(".")[0]
     return json.dumps(versions, sort_keys=True)

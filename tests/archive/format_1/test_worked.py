@@ -55,6 +55,8 @@ def test_it_opens_whole(old):
         assert rows(kept, select) == old.database.tuples(select)
     assert old.verify().passed
     assert old.show("taught0").features["tonic_hz"] == 220
+    old.ingest()
+    assert not old.classifiers()[0].stale
     assert old.show("master").suggestions["tradition"]["origin"] == "trained"
     assert old.item("column").metadata["Access level (as typed)"] == ("restricted",)
 
