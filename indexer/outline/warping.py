@@ -83,7 +83,7 @@ def follow(
         np.zeros(DIMENSIONS * width, np.int8),
         np.zeros(DIMENSIONS, np.float32),
         np.zeros(width, np.float32),
-        np.empty((longest + 1 if trace else 2, width + 2), np.float32),
+        np.zeros((longest + 1 if trace else 2, width + 2), np.float32),
         np.zeros(longest + 1, np.float32),
         gains,
         paths,
