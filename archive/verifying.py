@@ -50,7 +50,8 @@ def verify(workspace: Workspace, on_progress: OnProgress) -> VerifyReport:
     damaged |= _features(runner, may_record)
     damaged |= _derived_files(runner)
     damaged |= (models := dict(_trained_models(database)))
-    if may_record and classifiers.reports(database) and not models:
+    trained = classifiers.reports(database)
+    if may_record and trained and not (models or any(each.stale for each in trained)):
         suggest_for_new_items(database)  # Features that were computed again have none.
     rebuilt = tuple(name for name, mended in damaged.items() if mended)
     return VerifyReport(files, (), rebuilt, tuple(x for x in damaged if not damaged[x]))

@@ -8,7 +8,9 @@ from archive.ingest.refresh import for_present_items, load_job, work_on_recordin
 from archive.ingest.runner import Runner
 from archive.ingest.workers import Result
 from archive.progress import Progress
+from archive.store import items
 from archive.store.locations import Locations
+from archive.studies.families.upkeep import keep_up
 from indexer.errors import FonesError
 from indexer.features.codec import decodes
 from indexer.features.pipeline import Features, Job
@@ -59,4 +61,6 @@ def recompute(runner: Runner, recording_ids: Collection[str]) -> set[str]:
         work_s = {each: work_on_recording_s(database, each) for each in paths}
         runner.run("Computing damaged features", work_s, prepare, store)
         runner.indexes.update()
+        songs = {each for own in mended for each in items.on_recording(database, own)}
+        keep_up(database, runner.indexes, runner.report_progress, only=songs)
     return mended

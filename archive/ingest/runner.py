@@ -12,7 +12,9 @@ from archive.progress import OnProgress, Progress
 from archive.store import classifiers
 from archive.workspace import Workspace
 from indexer.features.pipeline import Job
-from query.vectors import update_vectors
+from indexer.store.vectors import open_vectors
+from query.variants.sketch import SKETCHES
+from query.vectors import KINDS
 
 T = TypeVar("T")
 
@@ -84,7 +86,8 @@ class Runner:
         if (started := time.monotonic()) < self._index_due or self.database.in_transaction:
             return
         self.indexes.update()
-        if classifiers.reports(self.database):  # Else an edit would wait for all new vectors.
-            update_vectors(self.database)
+        # Those that an edit reads: else it would wait for the vectors of all that is new.
+        for kind in KINDS if classifiers.reports(self.database) else (SKETCHES,):
+            open_vectors(self.database, kind)
         now = time.monotonic()
         self._index_due = now + max(_INDEX_INTERVAL_S, (now - started) / _INDEX_SHARE)
