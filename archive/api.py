@@ -453,7 +453,7 @@ class Archive:
     def family_stack(self, item: Name) -> Stack | None:
         """That family's melodies on one axis, with the stable and the variable places."""
         family = self.family(item)
-        return families.stack_of(self.database, family) if family else None
+        return families.stack_of(self.database, family.member_ids) if family else None
 
     def name_family(self, item: Name, name: str | None) -> None:
         """Name the family that has this id or this item. None takes its name away."""

@@ -19,8 +19,10 @@ def field_named(database: Database, header: str, others: Collection[str] = ()) -
     """A field of the catalogue, a computed one, or one of the `others`."""
     if field := stored_field(database, header):
         return field.name
-    name = header_key(header)
-    if name in (*COMPUTED_FIELDS, *others) or name in computed_values.fields(database):
+    key = header_key(header)
+    if key in (*COMPUTED_FIELDS, *others):
+        return key
+    if name := next((x for x in computed_values.fields(database) if header_key(x) == key), None):
         return name
     used = ", ".join(dict.fromkeys([*fields_in_use(database), *others])) or "none yet"
     raise FonesError(f"this archive has no field {header!r} (fields in use: {used})")

@@ -4,17 +4,16 @@ import typer
 
 import archive
 from archive.commands.options import ArchiveOption, JsonOption, PlotOption, WhereOption, conditions
-from archive.commands.output import answer_each, clock, say, say_table
-from archive.commands.similar import passage_of, two_places
+from archive.commands.output import answer_each, clock, percent, say, say_table
+from archive.commands.similar import two_places
 from indexer.errors import FonesError
 
 if TYPE_CHECKING:
     from archive.queries.similar import Comparison
     from query.similarity.groups import GroupComparison
-    from query.variants.alignment import Course
+    from query.variants.alignment import Alignment
 
 Using = Literal["tonal", "timbre"]
-PARTINGS_SHOWN = 10
 
 
 def compare(
@@ -42,7 +41,7 @@ def compare(
         def songs(first: str) -> "Comparison":
             comparison = opened.compare(first, names[1])
             if plot:
-                from archive.plots.similarity import plot_comparison
+                from archive.plots.variants import plot_comparison
 
                 plot_comparison(comparison, plot)
             return comparison
@@ -65,33 +64,32 @@ def compare(
 def _print_songs(comparison: "Comparison") -> None:
     match, histograms = comparison.match, comparison.histograms
     say(f"{comparison.first.title} ({comparison.first.id}) and {match.title} ({match.id})")
-    notes = {}
+    notes = {kind: "not measured" for kind, score in match.scores.items() if score is None}
     if match.confidence is not None:
-        notes["melody"] = (
-            f"{match.confidence:.0%} sure of the same tune; nearest at {passage_of(match)} "
-            "of the second"
-        )
+        notes["melody"] = f"{percent(match.confidence)} sure that they are one tune"
     if histograms:
-        notes["tonal"] = f"with the second moved by {histograms.shift_cents:+.0f} cents"
+        notes["tonal"] = f"with the second moved by {histograms.shift_cents:+z.0f} cents"
     scores = {**match.scores, "all": match.score}
     say_table((kind, two_places(score), notes.get(kind, "")) for kind, score in scores.items())
     if comparison.alignment and (match.confidence or 0) >= 0.5:
-        _print_partings(comparison.alignment.first)
+        _print_alignment(comparison.alignment)
 
 
-def _print_partings(course: "Course") -> None:
-    say(f"They agree for {course.agreement:.0%} of the first.")
-    parted = (x for x in course.stretches if x.kind != "agree" and x.end_s - x.start_s >= 1)
-    longest = sorted(parted, key=lambda each: each.start_s - each.end_s)[:PARTINGS_SHOWN]
-    say_table(
-        (
-            f"{clock(each.start_s)}-{clock(each.end_s)}",
-            "is not in the second"
-            if each.other_start_s is None
-            else f"differs from {clock(each.other_start_s)}-{clock(each.other_end_s or 0)}",
-        )
-        for each in sorted(longest, key=lambda each: each.start_s)
+def _print_alignment(alignment: "Alignment") -> None:
+    from archive.plots.melodies import partings
+
+    def shown(span_s: tuple[float, float] | None) -> str:
+        return "-".join(dict.fromkeys(map(clock, span_s))) if span_s else "left out"
+
+    rows = [list(map(shown, each)) for each in partings(alignment)]
+    say()
+    say(
+        f"{percent(alignment.first.agreement)} of the first agrees, and "
+        f"{percent(alignment.second.agreement)} of the second."
+        f"{' They part most at:' if rows else ''}"
     )
+    if rows:
+        say_table([("first", "second"), *rows])
 
 
 def _print_groups(comparison: "GroupComparison") -> None:

@@ -1,16 +1,17 @@
 from collections.abc import Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 import archive
 from archive.commands.options import ArchiveOption, JsonOption, PlotOption
-from archive.commands.output import answer_each, say, say_json, say_table
+from archive.commands.output import answer_each, percent, say, say_json, say_table
 from archive.commands.progress import progress_bar
 from indexer.errors import FonesError
 
 if TYPE_CHECKING:
-    from archive.studies.families.reading import Family
+    from archive.studies.families.reading import Family, FamilyMember
     from query.variants.stack import Stack
 
 _Asked = tuple[str, "Family | None", "Stack | None"]
@@ -54,7 +55,7 @@ def families(
         def ask(item: str) -> _Asked:
             family = opened.family(item)
             shown.extend([family] if family and family not in shown else [])
-            return item, family, opened.family_stack(item) if json else None
+            return item, family, opened.family_stack(item)
 
         try:
             if items:
@@ -65,9 +66,19 @@ def families(
                 _print(shown)
         finally:
             if plot:
-                from archive.plots.studies import plot_families
+                _plot(opened, shown, plot, is_asked=bool(items))
 
-                plot_families(shown, plot)
+
+def _plot(
+    opened: "archive.Archive", shown: Sequence["Family"], path: Path, *, is_asked: bool
+) -> None:
+    from archive.plots.studies import plot_families
+    from archive.plots.variants import plot_stack
+
+    if is_asked and len(shown) == 1 and (stack := opened.family_stack(shown[0].id)):
+        plot_stack(shown[0], stack, {row.id: opened.item(row.id) for row in stack.rows}, path)
+    else:
+        plot_families(shown, path)
 
 
 def _asked_json(asked: _Asked) -> dict[str, Any]:
@@ -80,8 +91,21 @@ def _asked_json(asked: _Asked) -> dict[str, Any]:
 
 
 def _print_asked(asked: _Asked) -> None:
-    item, family, _ = asked
-    _print([family]) if family else say(f"{item}: no other performance of this tune is known.")
+    item, family, stack = asked
+    if not family:
+        say(f"{item}: no other performance of this tune is known.")
+        return
+    say(f"{family.title} ({family.id}): {len(family.members):,} performances, most typical first")
+    shares = {row.id: percent(row.agreement) for row in stack.rows} if stack else {}
+    rows = [(x.title, shares.get(x.id, "-"), _link(x), x.id) for x in family.members]
+    say_table([("title", "as usual", "link", "id"), *rows], right={1, 2})
+    if stack and (variable := [x for x in stack.regions if x.kind == "variable"]):
+        spans = ", ".join(f"{x.start_s:.1f}-{x.end_s:.1f}" for x in variable)
+        say(f"Variable places, in seconds of the first without its repeats: {spans}")
+
+
+def _link(member: "FamilyMember") -> str:
+    return "by hand" if member.confirmed else f"{member.strength:.2f}"
 
 
 def _print(found: Sequence["Family"]) -> None:
@@ -94,7 +118,7 @@ def _print(found: Sequence["Family"]) -> None:
             "" if number else family.name or "",
             "" if number else len(family.members),
             member.title,
-            "by hand" if member.confirmed else f"{member.strength:.2f}",
+            _link(member),
             member.id,
         )
         for family in found

@@ -62,6 +62,10 @@ def clock(time_s: float) -> str:
     return f"{hours}:{minutes:02}:{seconds:02}" if hours else f"{minutes}:{seconds:02}"
 
 
+def percent(share: float) -> str:
+    return f"{round(share, 2):.0%}"  # Rounded first, so that 0.025 agrees with its two places.
+
+
 def answer_each(
     sources: Sequence[str],
     work: Callable[[str], T],

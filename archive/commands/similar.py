@@ -68,6 +68,8 @@ def print_similar(answer: "Answer") -> None:
     ]
     header = ("rank", "title", "score", *kinds, "passage", "transposition", "id")
     say_table([header, *rows], right={0, *range(2, len(header) - 1)})
+    if any(match.scores[kind] is None for match in matches for kind in kinds):
+        say("A dash means that it was not measured.")
 
 
 def two_places(score: float | None) -> str:

@@ -1,4 +1,4 @@
-"""Figures of similar songs, of two songs, and of groups."""
+"""Figures of similar songs, and of groups."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -8,7 +8,6 @@ from matplotlib.axes import Axes
 
 from archive.plots.figure import count_table, figure, label
 from archive.queries.answers import Answer
-from archive.queries.similar import Comparison
 from query.similarity.groups import STEPS, GroupComparison
 from query.similarity.kinds import KINDS
 
@@ -26,28 +25,6 @@ def plot_similar(answers: Sequence[Answer], path: str | Path) -> None:
         panels = drawn.subplots(len(answers), squeeze=False, height_ratios=heights_in)[:, 0]
         for axes, answer in zip(panels, answers, strict=True):
             _matches(axes, answer)
-
-
-def plot_comparison(comparison: Comparison, path: str | Path) -> None:
-    """The two histograms at their best shift, beside each part's score."""
-    histograms, match = comparison.histograms, comparison.match
-    with figure(path, 2.8) as drawn:
-        curves, bars = drawn.subplots(1, 2, width_ratios=(4, 1))
-        if histograms:
-            lines = (
-                curves.fill_between(histograms.cents, histograms.first, alpha=0.45, linewidth=0),
-                *curves.plot(histograms.cents, histograms.second, "C5", linewidth=1),
-            )
-            moved = f"{label(match.title)}, moved by {histograms.shift_cents:+.0f} cents"
-            drawn.legend(lines, (label(comparison.first.title), moved), loc="outside upper left")
-        curves.set(xlabel="cents above the first song's tonic", ylabel="time, relative to the peak")
-        curves.set_ylim(0, 1.03)
-        scores = {kind: score for kind, score in match.scores.items() if score is not None}
-        bars.bar_label(
-            bars.bar(list(scores), list(scores.values()), color="0.6"), fmt="%.2f", size=7
-        )
-        bars.set(ylim=(0, 1.03), ylabel="similarity")
-        bars.tick_params("x", labelrotation=45)
 
 
 def plot_groups(comparison: GroupComparison, path: str | Path) -> None:

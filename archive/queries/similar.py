@@ -34,6 +34,7 @@ _SUMMARIES = ("motifs", "tonal", "timbre", "instruments")
 @dataclass(frozen=True)
 class Comparison:
     first: Item
+    second: Item
     match: Match  # The second song, as a match of the first.
     histograms: Overlay | None  # None unless both have a melody.
     alignment: Alignment | None = None  # Likewise.
@@ -91,7 +92,7 @@ def compare(workspace: Workspace, first: str | Path, second: str | Path) -> Comp
         raise FonesError(f"{first} and {second} do not both have a melody, nor both sound")
     (match,) = name_similar(database, str(first), nearest).matches
     histograms = overlay_of(song, other_song, nearest.matches[0].shift_cents)
-    return Comparison(own, match, histograms, _alignment(song, other_song))
+    return Comparison(own, other, match, histograms, _alignment(song, other_song))
 
 
 def song_of_item(database: Database, item: Item) -> Song:

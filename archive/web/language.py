@@ -13,7 +13,10 @@ LANGUAGES = {"en": "English", "el": "Ελληνικά", "tr": "Türkçe"}
 COOKIE = "fones_language"
 _TRANSLATED = ("el", "tr")
 _FIELDS_WITH_TERMS = ("texture", "instrument", "access", "kind")
-_FIELD_NAMES = {"place_greek": "Place in Greek", "place_turkish": "Place in Turkish"}
+_FIELD_NAMES = {
+    "place_greek": "Place in Greek",
+    "place_turkish": "Place in Turkish",
+}
 _DECIMAL_COMMA = str.maketrans(".,", ",.")
 
 
@@ -32,11 +35,12 @@ class Language:
         return (text if self.code == "en" else text.translate(_DECIMAL_COMMA)).replace("-", "−")
 
     def percent(self, share: float) -> str:
-        return f"%{100 * share:.0f}" if self.code == "tr" else f"{100 * share:.0f}%"
+        hundredths = round(100 * round(share, 2))  # As the commands round it.
+        return f"%{hundredths}" if self.code == "tr" else f"{hundredths}%"
 
     def field(self, name: str) -> str:
         """A field of the user's own keeps its name."""
-        if standard_field(name) or name in ("decade", "cluster", "kind"):
+        if standard_field(name) or name in ("decade", "cluster", "kind", "tune_name"):
             return self.say(_FIELD_NAMES.get(name) or name.replace("_", " ").capitalize())
         return name
 

@@ -1,7 +1,7 @@
 """One request, as a page sees it: what was asked, by whom, and the ways to answer."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -109,6 +109,10 @@ class PageRequest:
         """A published file's name is only the item's id."""
         unnamed = self.site.publication and "title" in item.computed_fields
         return self.say("Untitled") if unnamed or not item.title else item.title
+
+    def tune_title(self, title: str | None, item_ids: Collection[str]) -> str:
+        """A tune that has no name goes by the title of one of these items."""
+        return self.say("Untitled") if not title or title in item_ids else title
 
     def url_with(self, **changes: object) -> str:
         """This address with other arguments; None removes one."""

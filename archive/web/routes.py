@@ -7,7 +7,19 @@ from datasette import Response
 
 from archive.web import oai
 from archive.web.files import STATIC_PATH, FileReply, static_file
-from archive.web.pages import browse, clusters, compare, editing, hum, item, methods, signing, sound
+from archive.web.pages import (
+    browse,
+    clusters,
+    compare,
+    editing,
+    families,
+    figures,
+    hum,
+    item,
+    methods,
+    signing,
+    sound,
+)
 from archive.web.request import PageRequest
 from archive.web.signin import LINK_PATH
 from archive.web.site import Lane
@@ -27,7 +39,9 @@ class Route:
 
 
 _ITEM = r"/item/(?P<id>[A-Za-z0-9]+)"
+_FAMILY = r"/families/(?P<id>[a-z0-9]+)"
 _JSON = r"(\.json)?"
+_FIGURE = rf"\.(?P<form>{'|'.join(figures.TYPES)})"
 
 ROUTES = (
     Route("/", browse.browse),
@@ -46,12 +60,20 @@ ROUTES = (
     Route(f"{_ITEM}/access", None, Lane.EDITS, post=editing.set_access),
     Route(f"{_ITEM}/suggestion", None, Lane.EDITS, post=editing.decide),
     Route(f"/compare{_JSON}", compare.songs, Lane.STUDIES),
+    Route(f"/compare{_FIGURE}", compare.figure, Lane.FIGURES),
     Route(f"/compare/groups{_JSON}", compare.groups, Lane.STUDIES),
     Route("/clusters", clusters.overview),
     Route(r"/clusters/map\.json", clusters.map_points),
     Route(r"/clusters/(?P<number>[0-9]{1,3})", clusters.cluster),
-    Route("/families", clusters.families),
-    Route(r"/families/(?P<id>[a-z0-9]+)", clusters.family),
+    Route("/families", families.overview),
+    Route(
+        _FAMILY + _JSON,
+        families.family,
+        Lane.STUDIES,
+        post=families.name,
+        stale_post=families.ask_again,
+    ),
+    Route(_FAMILY + _FIGURE, families.figure, Lane.FIGURES),
     Route("/methods", methods.methods),
     Route("/oai", oai.respond, post=oai.respond),
     Route(r"/robots\.txt", methods.robots),

@@ -39,9 +39,11 @@ class Lane(Enum):
     EDITS = "edits"
     HUMS = "hums"
     ANALYSES = "analyses"
+    FIGURES = "figures"
 
 
-_THREADS = {Lane.PAGES: 4, Lane.EDITS: 1, Lane.ANALYSES: 1}  # Two for each of the others.
+# Two for each of the others. Matplotlib's settings are global, so it draws one figure at a time.
+_THREADS = {Lane.PAGES: 4, Lane.EDITS: 1, Lane.ANALYSES: 1, Lane.FIGURES: 1}
 
 
 @dataclass(frozen=True)

@@ -81,10 +81,16 @@ def deviations_cents(
 ) -> NDArray[np.float64]:
     """How far the other lies above each step, octaves and drift aside; NaN where it is alone."""
     beside = (path + np.array([[0], [-1], [1]])).clip(0, len(other) - 1)
-    offers = (other.cents[beside] + transposition_cents - own.cents + 600) % 1200 - 600
+    intervals = other.cents[beside] + transposition_cents - own.cents
+    offers = (intervals + 600) % 1200 - 600
     # Steps do not begin where notes do, so the same note may lie in the next.
-    apart = offers[(np.abs(offers) < SAME_NOTE_CENTS).argmax(axis=0), np.arange(len(own))]
+    chosen = (np.abs(offers) < SAME_NOTE_CENTS).argmax(axis=0), np.arange(len(own))
+    apart, sung = offers[chosen], intervals[chosen]
     near = (path >= 0) & (np.abs(apart) < SAME_NOTE_CENTS)
+    # Another note keeps its own interval, from the octave in which its neighbours agree.
+    octaves = around((sung - apart) / 1200 * near, DRIFT_REACH).sum(axis=1)
+    sung = sung - 1200 * np.rint(octaves / around(near, DRIFT_REACH).sum(axis=1).clip(1))
+    apart = np.where(near | (np.abs(sung) > 1200 - SAME_NOTE_CENTS), apart, sung)
     counts = around(near, DRIFT_REACH).sum(axis=1).clip(LEAST_DRIFT_SHARE * DRIFT_REACH)
     return np.where(
         path >= 0, apart - around(apart * near, DRIFT_REACH).sum(axis=1) / counts, np.nan

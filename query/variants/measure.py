@@ -15,6 +15,7 @@ PRIOR_STEPS = 15  # As if so many more steps had gained nothing: a few notes pro
 # Long melodies agree less by chance. These are the bounds and the power of a length's say.
 USUAL_STEPS, LEAST_LENGTH, MOST_LENGTH, LENGTH_POWER = 90, 0.8, 5.0, 0.15
 SHOWN = Costs(chance=0.5, warp=0.25, leap=6.0)  # People are shown no agreement that may be chance.
+ONE_INTERVAL_CENTS = 90
 MOST_TRACED_CELLS = 8_000_000  # 32 MB
 
 Pair = tuple[Outline, Outline]
@@ -49,4 +50,12 @@ def trace(first: Outline, second: Outline) -> tuple[NDArray[np.int32], float]:
     rough = key * 1200 / KEYS
     octaves = np.rint((intervals - rough) / 1200)
     octave = np.sort(octaves)[len(octaves) // 2]  # A stretch may be heard in another.
-    return path, float(np.median(intervals - 1200 * octaves) + 1200 * octave)
+    return path, _commonest(intervals - 1200 * octaves) + 1200 * float(octave)
+
+
+def _commonest(cents: NDArray[np.float64]) -> float:
+    """Between a major and a minor variant, the median can be an interval that few notes have."""
+    ordered = np.sort(cents)
+    stops = np.searchsorted(ordered, ordered + ONE_INTERVAL_CENTS)
+    first = np.argmax(stops - np.arange(len(ordered)))
+    return float(np.median(ordered[first : stops[first]]))

@@ -1,7 +1,7 @@
 """A family's members on one axis: the melody of the most typical, with its repeats left out."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from itertools import groupby
 from typing import Any, Literal
 
@@ -43,7 +43,8 @@ class Stack:
     rows: Sequence[Row]  # The most typical first.
 
     def as_json(self) -> dict[str, Any]:
-        return asdict(self)
+        parts = {"regions": self.regions, "rows": self.rows}  # `asdict` would copy every number.
+        return vars(self) | {name: [vars(x).copy() for x in own] for name, own in parts.items()}
 
 
 def stack(outlines: Mapping[str, Outline]) -> Stack:

@@ -9,7 +9,7 @@ from archive.store.families import FIELD
 from archive.text.folding import fold
 from indexer.store.database import Database
 
-NAME_FIELD, FONI_FIELD = "family_name", "foni"
+NAME_FIELD, FONI_FIELD = "tune_name", "foni"
 LEAST_SHARE = 0.5  # of the members that have any foni
 
 

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from heapq import nlargest
 from typing import TYPE_CHECKING, Any
 
@@ -34,14 +34,20 @@ class Family:
     links: Sequence[Link]  # Pairs of members, and how surely they are one tune.
     name: str | None = None  # That a person gave it.
 
+    @property
+    def member_ids(self) -> tuple[str, ...]:
+        return tuple(each.id for each in self.members)
+
     def as_json(self) -> dict[str, Any]:
-        return asdict(self)
+        return asdict(replace(self, links=())) | {"links": list(self.links)}
 
 
-def list_families(database: Database, top: int | None, offset: int) -> list[Family]:
+def list_families(
+    database: Database, top: int | None, offset: int, *, linked: bool = True
+) -> list[Family]:
     """Largest first."""
     ids = computed.shared_values(database, FIELD, top, offset)
-    return list(filter(None, (load_family(database, each) for each in ids)))
+    return list(filter(None, (load_family(database, each, linked=linked) for each in ids)))
 
 
 def family_id_of(database: Database, item_id: str) -> str:
@@ -49,7 +55,13 @@ def family_id_of(database: Database, item_id: str) -> str:
     return families.family_ids(database, [item_id]).get(item_id, "")
 
 
-def load_family(database: Database, family_id: str) -> Family | None:
+def family_of(database: Database, item_id: str) -> Family | None:
+    """To show it: with no links."""
+    return load_family(database, family_id_of(database, item_id), linked=False)
+
+
+def load_family(database: Database, family_id: str, *, linked: bool = True) -> Family | None:
+    """Without `linked` its links are left out: among hundreds they take most of the time."""
     stored = computed.select(database, field=FIELD, value=family_id)
     strengths = {each.item_id: each.probability or 0.0 for each in stored}
     if len(strengths) < 2:
@@ -61,7 +73,7 @@ def load_family(database: Database, family_id: str) -> Family | None:
     order, titles = _most_typical_first(strengths, links), titles_of(database, strengths)
     confirmed = {x for *pair, same in families.corrections(database, order) if same for x in pair}
     name = families.names(database, [family_id]).get(family_id)
-    places = families.standings(database, order)
+    places = families.standings(database, order if linked else ())
     return Family(
         id=family_id,
         title=name or Counter(titles[each] for each in order).most_common(1)[0][0],
@@ -70,18 +82,18 @@ def load_family(database: Database, family_id: str) -> Family | None:
             (first, second, round(confidence(melody_score(own, places[first], places[second])), 4))
             for first, row in links.items()
             for second, own in row.items()
-            if first < second
+            if linked and first < second
         ],
         name=name,
     )
 
 
-def stack_of(database: Database, family: Family) -> "Stack | None":
+def stack_of(database: Database, member_ids: Sequence[str]) -> "Stack | None":
     """None if no member has a melody, as when a person has put speech together."""
     from query.variants.shelf import Shelf
     from query.variants.stack import stack
 
-    outlines = Shelf(database).outlines(each.id for each in family.members)
+    outlines = Shelf(database).outlines(member_ids)
     return stack(outlines) if outlines else None
 
 

@@ -1,4 +1,4 @@
-"""The map of the collection, its clusters and its tune families."""
+"""The map of the collection, and its clusters."""
 
 from collections import Counter
 
@@ -13,7 +13,6 @@ from query.clusters.report import CLEAR_SILHOUETTE
 COLOURS = 10  # The style sheet has as many; rarer values share a grey.
 _FREE_TEXT = ("title", "other_titles", "lyrics", "notes")
 _TABLE_ROWS = 30
-_MEMBERS_NAMED = 4
 
 
 def overview(request: PageRequest) -> Response:
@@ -70,27 +69,4 @@ def cluster(request: PageRequest) -> Response:
         cluster=clustering.clusters[number - 1],
         found=archive.search(where={"cluster": str(number)}, top=0, facets=facets),
         entries=entries_of(archive, (member.id for member in members)),
-    )
-
-
-def families(request: PageRequest) -> Response:
-    archive = request.archive
-    found = archive.families(top=PAGE_ITEMS + 1, offset=request.offset)
-    shown = [
-        (each, entries_of(archive, (member.id for member in each.members[:_MEMBERS_NAMED])))
-        for each in found[:PAGE_ITEMS]
-    ]
-    return request.html("families.html", families=shown, has_more=len(found) > PAGE_ITEMS)
-
-
-def family(request: PageRequest) -> Response:
-    """A family's own id changes with its members, so its address is that of any member."""
-    if not (found := request.archive.family(request.item().id)):
-        raise PageError(404, request.say("There is no such page."))
-    members = found.members[request.offset : request.offset + PAGE_ITEMS]
-    return request.html(
-        "family.html",
-        family=found,
-        members={member.id: member for member in members},
-        entries=entries_of(request.archive, (member.id for member in members)),
     )

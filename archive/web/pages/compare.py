@@ -1,10 +1,16 @@
 """Two songs side by side, and two groups."""
 
+from functools import partial
+
 from datasette import Response
 
 from archive.catalogue.items import Item
+from archive.plots import melodies
+from archive.studies.families.reading import family_of
 from archive.web.charts.items import item_charts
 from archive.web.charts.studies import histogram_plot
+from archive.web.charts.variants import alignment_chart
+from archive.web.pages import figures
 from archive.web.request import PageError, PageRequest
 from indexer.errors import FonesError
 
@@ -26,14 +32,29 @@ def songs(request: PageRequest) -> Response:
     comparison = archive.compare(*(item.id for item in chosen.values()))
     if request.wants_json:
         return request.json(comparison.as_json())
+    alignment, notes = comparison.alignment, request.say("C D E F G A B")
+    family = family_of(archive.database, chosen["a"].id)
     return request.html(
         "compare.html",
         candidates=candidates,
         chosen=chosen,
         comparison=comparison,
+        aligned=alignment and alignment_chart(alignment, chosen["a"], chosen["b"], notes),
+        partings=alignment and melodies.partings(alignment),
+        family=family if family and chosen["b"].id in family.member_ids else None,
         charts_by_side={side: item_charts(archive, item) for side, item in chosen.items()},
         histograms=comparison.histograms and histogram_plot(comparison.histograms, both=True),
     )
+
+
+def figure(request: PageRequest) -> Response:
+    from archive.plots.variants import plot_comparison
+
+    ids = [item.id for side in _SIDES if (item := request.find(request.text(side)))]
+    if len(ids) < len(_SIDES):
+        raise PageError(400, "a and b must each name one item")
+    draw = partial(plot_comparison, request.archive.compare(*ids), say=request.say)
+    return figures.download(request, "-".join(ids), draw)
 
 
 def groups(request: PageRequest) -> Response:

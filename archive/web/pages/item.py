@@ -6,6 +6,7 @@ from archive.catalogue.items import public_elsewhere
 from archive.catalogue.suggestions import suggestions_of
 from archive.splitting.tape import songs_of
 from archive.store import corrections
+from archive.studies.families.reading import family_of
 from archive.web import markup
 from archive.web.charts.items import (
     entries_of,
@@ -29,7 +30,10 @@ def item_page(request: PageRequest) -> Response:
         return request.json(archive.show(item.id).as_json(pitch="pitch" in request.arguments))
     if item.id != request.part("id"):  # It was merged, which can be undone.
         return Response.redirect(f"/item/{item.id}")
-    family, suggestions = archive.family(item.id), suggestions_of(archive.database, item.id)
+    family, suggestions = (
+        family_of(archive.database, item.id),
+        suggestions_of(archive.database, item.id),
+    )
     relatives = [each.id for each in family.members if each.id != item.id] if family else []
     suggestions.pop("family", None)
     return request.html(

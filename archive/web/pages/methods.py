@@ -11,7 +11,13 @@ from archive.web.request import PageRequest
 from query.classifiers.report import SEVERAL_OUTCOMES
 
 MEASURED = Path(__file__).parents[1] / "classifiers.md"  # Sections of docs/benchmarks.md.
-_CRAWLERS_STAY_OUT = ("/archive", "/compare", "/*?", "/item/*/")  # Endless, or costly.
+_CRAWLERS_STAY_OUT = (
+    "/archive",
+    "/compare",
+    "/*?",
+    "/item/*/",
+    "/families/*.",
+)  # Endless, or costly.
 
 
 def methods(request: PageRequest) -> Response:

@@ -1,10 +1,13 @@
 // One player for the page. A button names its sound in data-sound, and may name a passage in
-// data-start and data-end; a timeline names its own in data-timeline.
+// data-start and data-end; a timeline names its own in data-timeline. The audio element announces
+// each "moment" that is shown, and a button its "passageend".
 const KEY_STEP_S = 5;
 const MOST_ZOOM = 64;
+const LEAD_IN_PX = 80; // Clear of the labels.
 const bar = document.querySelector("#player");
-const [audio, toggle, slider, title, time] = ["audio", "button", "input", "p", ".time"].map((part) => bar.querySelector(part));
-let sound = null;
+const [toggle, slider, title, time] = ["button", "input", "p", ".time"].map((part) => bar.querySelector(part));
+export const audio = bar.querySelector("audio");
+export let sound = null;
 let passage = null; // The button of the passage being played.
 
 const clock = (s) => {
@@ -20,7 +23,7 @@ function load(address, name) {
   bar.hidden = false;
 }
 
-function play() {
+export function play() {
   audio.play().catch(() => {}); // A failure also comes as an "error" event.
 }
 
@@ -31,24 +34,43 @@ function seek(timeS) {
 
 function showTime() {
   const now = audio.currentTime;
-  if (passage && now >= Number(passage.dataset.end)) {
-    passage = null;
-    audio.pause();
-  }
+  if (passage && (now >= Number(passage.dataset.end) || audio.ended)) return endPassage();
   const known = Number.isFinite(audio.duration); // A browser's own recording states no length.
   slider.max = known ? audio.duration : now;
   slider.value = now;
   slider.ariaValueText = clock(now);
   time.textContent = known ? `${clock(now)} / ${clock(audio.duration)}` : clock(now);
   for (const timeline of timelines()) {
-    const share = Math.min(now / timeline.dataset.duration, 1);
-    const [input, view] = [timeline.querySelector("input"), timeline.querySelector(".window")];
-    timeline.querySelector(".seekable").style.setProperty("--played", share);
-    timeline.querySelector("[data-now]").textContent = input.ariaValueText = clock(now);
-    input.value = now;
-    const x = share * view.scrollWidth;
-    if (!audio.paused && (x < view.scrollLeft || x > view.scrollLeft + view.clientWidth)) view.scrollLeft = x;
+    placeHead(timeline, now);
+    keepInView(timeline.querySelector("input").closest(".window"), now / timeline.dataset.duration);
   }
+  audio.dispatchEvent(new Event("moment"));
+}
+
+export function placeHead(timeline, timeS) {
+  const input = timeline.querySelector("input");
+  input.value = timeS;
+  input.ariaValueText = clock(timeS);
+  input.parentNode.style.setProperty("--played", Math.min(timeS / timeline.dataset.duration, 1));
+  timeline.querySelector("[data-now]")?.replaceChildren(clock(timeS));
+}
+
+export function keepInView(view, share) {
+  const x = share * view.scrollWidth;
+  if (!audio.paused && (x < view.scrollLeft || x > view.scrollLeft + view.clientWidth)) view.scrollLeft = x - LEAD_IN_PX;
+}
+
+// A listening copy is made when it is first asked for, so ask before it is needed.
+export function prepare(address) {
+  fetch(address, { method: "HEAD" }).catch(() => {});
+}
+
+function endPassage() {
+  const ended = passage;
+  passage = null;
+  audio.pause();
+  showState();
+  ended?.dispatchEvent(new Event("passageend", { bubbles: true }));
 }
 
 function showState() {
@@ -59,12 +81,15 @@ function showState() {
   }
 }
 
-function press(button) {
+export function press(button) {
   const { sound: address, title: name, start } = button.dataset;
   if (button.ariaPressed === "true") return audio.pause();
+  const isNew = address !== sound;
   load(address, name);
   passage = start === undefined ? null : button;
+  const head = isNew && timelines()[0]?.querySelector("input");
   if (passage) seek(Number(start));
+  else if (head && head.value < head.max - 0.5) seek(Number(head.value));
   play();
   showState();
 }
@@ -78,10 +103,11 @@ function moveTo(input, timeS) {
 }
 
 function zoom(button) {
-  const view = button.closest("[data-timeline]").querySelector(".window");
+  const box = button.closest(".timeline");
+  const view = box.querySelector(".window");
   const centre = (view.scrollLeft + view.clientWidth / 2) / view.scrollWidth;
-  const factor = (view.style.getPropertyValue("--zoom") || 1) * button.dataset.zoom;
-  view.style.setProperty("--zoom", Math.min(Math.max(factor, 1), MOST_ZOOM));
+  const factor = (box.style.getPropertyValue("--zoom") || 1) * button.dataset.zoom;
+  box.style.setProperty("--zoom", Math.min(Math.max(factor, 1), MOST_ZOOM));
   view.scrollLeft = centre * view.scrollWidth - view.clientWidth / 2;
 }
 
@@ -113,7 +139,7 @@ for (const name of ["waiting", "playing", "pause", "error"]) {
 }
 audio.addEventListener("error", () => {
   title.textContent = bar.dataset.failed;
-  audio.pause();
+  endPassage();
 });
 
 const linkedS = Number(location.hash.match(/^#t=([\d.]+)$/)?.[1]);

@@ -108,13 +108,13 @@ def test_a_new_recording_is_offered_the_name_and_foni(notated, write_tune, sugge
     assert suggested(notated, "low", "foni") == ["Παφίτικη"]
     notated.ingest(write_tune("new.mid", 0), workers=1)
     offered = notated.show("new").as_json()["suggestions"]
-    assert (offered["family_name"]["value"], offered["foni"]["value"]) == ("Του γάμου", "Παφίτικη")
+    assert (offered["tune_name"]["value"], offered["foni"]["value"]) == ("Του γάμου", "Παφίτικη")
     assert suggested(notated, "twin", "foni") == []
     notated.reject_suggestion("low", "foni")
     notated.accept_suggestion("new", "foni")
     assert suggested(notated, "low", "foni") == []
     notated.move_to_family("Hicaz0")
-    assert suggested(notated, "Hicaz0", "foni") == suggested(notated, "Hicaz0", "family_name") == []
+    assert suggested(notated, "Hicaz0", "foni") == suggested(notated, "Hicaz0", "tune_name") == []
 
 
 def test_neither_a_name_nor_a_restricted_members_foni_is_published(notated, tmp_path):

@@ -8,12 +8,15 @@ from contextlib import ExitStack, contextmanager
 from types import SimpleNamespace
 
 import httpx
+import numpy as np
 import pytest
 import uvicorn
 
 from archive import Archive
 from archive.demo.collection import study, write_collection
+from archive.exports.writers import write_pitch_csv
 from archive.web.server import App
+from indexer.pitch.track import HOP_S, PitchTrack
 
 HOSTILE = "<img src=x onerror=alert(1)>\"'</script>{x}"
 
@@ -52,6 +55,7 @@ def pages(demo):
         *(f"/item/{each}" for each in (demo.variant, demo.hostile, demo.described, demo.track)),
         *("/compare", f"/compare?a={demo.song}&b=synthetic", "/compare/groups?field=place"),
         *(f"/compare?a={demo.song}&b={demo.hostile}", "/clusters?field=place", "/clusters/1"),
+        f"/compare?a={demo.song}&b={demo.variant}",
         *("/archive", "/archive/catalogue"),
     ]
 
@@ -59,6 +63,45 @@ def pages(demo):
 @pytest.fixture
 def own_copy(demo, tmp_path):
     return shutil.copytree(demo.folder, tmp_path / "copy")
+
+
+@pytest.fixture(scope="session")
+def sung_family(tmp_path_factory):
+    """Five singers of one tune of 40 notes. Three sing notes 20 to 25 each in their own way.
+
+    `note_at(name, time_s)` says which note a singer is at; "late" starts late, and is slow.
+    """
+    folder = tmp_path_factory.mktemp("family")
+    moves = np.random.default_rng(3).choice([-3, -2, -1, -1, 1, 1, 2, 3], 40)
+    tune = np.array([0, 1.6, 3, 5, 7, 8.6, 10, 12, 13.6])[np.abs(np.cumsum(moves) % 16 - 8)]
+    singers = {  # key, change, start_s, note_s
+        "plain": (0, 0, 0, 0.4),
+        "twin": (2, 0, 0, 0.4),
+        "late": (-3, 2, 4, 0.56),
+        "lower": (1, -2, 0, 0.4),
+        "higher": (4, 4, 0, 0.4),
+        "new": (3, 0, 0, 0.44),
+    }
+    for name, (key, change, start_s, note_s) in singers.items():
+        notes = 60 + key + tune + change * np.isin(np.arange(40), range(20, 26))
+        hz = np.repeat(440 * 2 ** ((notes - 69) / 12), round(note_s / HOP_S))
+        track = PitchTrack(np.pad(hz, (round(start_s / HOP_S), 0)).astype(np.float32))
+        write_pitch_csv(folder / f"{name}.csv", track)
+    with Archive(folder / "archive", create=True) as archive:
+        archive.ingest(*[folder / f"{name}.csv" for name in list(singers)[:5]], workers=1)
+        ids = {name: archive.item(name).id for name in list(singers)[:5]}
+    return SimpleNamespace(
+        folder=folder / "archive",
+        new=folder / "new.csv",
+        ids=ids,
+        note_at=lambda name, time_s: (time_s - singers[name][2]) / singers[name][3],
+    )
+
+
+@pytest.fixture
+def family_archive(sung_family, tmp_path):
+    with Archive(shutil.copytree(sung_family.folder, tmp_path / "family")) as opened:
+        yield opened
 
 
 class Visitor:

@@ -20,6 +20,9 @@ pytestmark = pytest.mark.skipif(
 PATIENCE_MS = 60_000
 NOTE_THE_START = """document.addEventListener("playing", ({ target }) => {
     target.dataset.began ??= target.currentTime;
+}, true);
+document.addEventListener("play", ({ target }) => {
+    (window.starts ??= []).push([target.src, target.currentTime]);
 }, true)"""
 
 
@@ -119,7 +122,68 @@ def test_two_songs_are_chosen_and_compared(demo, open_site):
     page.get_by_label("Second song").fill("hasat turkusu")
     page.keyboard.press("Enter")
     expect(page.locator(".histogram path")).to_have_count(2)
-    expect(page.locator(".timeline")).to_have_count(2)
+    expect(page.locator(".timeline")).to_have_count(3)
+    with page.expect_download() as figure:
+        page.get_by_role("link", name="PDF").click()
+    assert figure.value.path().read_bytes().startswith(b"%PDF")
+
+
+def heard(page, family, count):
+    """Waits for so many starts; gives the singer and the note of each."""
+    page.wait_for_function("count => window.starts?.length >= count", arg=count)
+    names = {item_id: name for name, item_id in family.ids.items()}
+    starts = [(names[url.split("/")[-2]], time_s) for url, time_s in page.evaluate("starts")]
+    return [(name, family.note_at(name, time_s)) for name, time_s in starts]
+
+
+def test_the_same_place_is_played_in_either_of_two_songs(sung_family, family_archive, open_site):
+    page, ids = open_site(family_archive.folder), sung_family.ids
+    page.goto(f"/compare?a={ids['plain']}&b={ids['late']}")
+    slider = page.get_by_label("Position: First song")
+    slider.click(position={"x": slider.bounding_box()["width"] / 4, "y": 20})
+    assert heard(page, sung_family, 1) == [("plain", pytest.approx(10, abs=1.5))]
+    for count, (before, after) in enumerate([("plain", "late"), ("late", "plain")], start=2):
+        left_s = page.locator("audio").evaluate("a => (a.pause(), a.currentTime)")
+        page.get_by_role("button", name="Switch song").press("Enter")
+        note = pytest.approx(sung_family.note_at(before, left_s), abs=1.5)
+        assert heard(page, sung_family, count)[-1] == (after, note)
+    page.locator(".partings").get_by_role("button", name="Second song").first.click()
+    name, note = heard(page, sung_family, 4)[-1]
+    assert (name, 17 < note < 26) == ("late", True)
+
+
+def test_a_variable_place_is_played_by_each_member_in_turn(sung_family, family_archive, open_site):
+    page, family = open_site(family_archive.folder), family_archive.family("plain")
+    page.goto(f"/families/{family.id}")
+    chooser, in_turn = page.get_by_label("Passage"), page.get_by_role("button", name="Play in turn")
+    chooser.select_option(label=chooser.locator("option", has_text="Variable").inner_text())
+    in_turn.press("Enter")
+    names, notes = zip(*heard(page, sung_family, 5), strict=True)
+    assert tuple(sung_family.ids[name] for name in names) == family.member_ids
+    assert notes == pytest.approx([20] * 5, abs=3)
+    expect(in_turn).to_have_attribute("aria-pressed", "false")
+    assert page.locator("audio").evaluate("a => a.paused")
+    page.locator(".strand", has_text="late").locator(".axis").click(position={"x": 5, "y": 20})
+    assert heard(page, sung_family, 6)[-1] == ("late", pytest.approx(0, abs=1.5))
+    assert serious_findings(page) == []
+
+
+def test_a_new_recording_is_offered_its_familys_name_and_foni(
+    sung_family, family_archive, open_site
+):
+    family_archive.edit("plain", {"foni": "Avgoritissa"})
+    page = open_site(family_archive.folder, viewport={"width": 360, "height": 740})
+    page.goto(f"/families/{sung_family.ids['late']}")
+    page.get_by_label("Tune name").fill("Η Παραλιμνίτισσα")
+    page.keyboard.press("Enter")
+    expect(page.locator("h1")).to_have_text("Η Παραλιμνίτισσα")
+    family_archive.ingest(sung_family.new, workers=1)
+    page.goto(f"/item/{family_archive.item('new').id}")
+    for decision in ("Accept Η Παραλιμνίτισσα", "Reject Avgoritissa"):
+        page.get_by_role("button", name=decision).click()
+        expect(page.get_by_role("button", name=decision)).to_have_count(0)
+    values = family_archive.item("new").metadata
+    assert (values["tune_name"], values.get("foni")) == (("Η Παραλιμνίτισσα",), None)
 
 
 def test_the_map_is_coloured_zoomed_and_heard(demo, open_site):

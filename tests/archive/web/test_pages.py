@@ -153,10 +153,11 @@ def test_a_chosen_language_is_remembered(demo, visit):
 
 def test_every_text_is_translated():
     folder = Path(archive.web.__file__).parent
+    figures = (folder.parent / "plots" / "variants.py").read_text("utf-8")
     sources = [
         each.read_text("utf-8") for end in ("html", "py") for each in folder.rglob(f"*.{end}")
     ]
-    said = re.findall(r"""(?:\b_|\bsay)\(\s*(["'])(.+?)\1""", "".join(sources))
+    said = re.findall(r"""(?:\b_|\bsay)\(\s*(["'])(.+?)\1""", "".join(sources) + figures)
     fields = [Language("en").field(each.name) for each in STANDARD_FIELDS]
     assert {text for _, text in said}.union(
         PHRASES, ANSWERS, fields

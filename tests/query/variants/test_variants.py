@@ -108,3 +108,11 @@ def test_a_stack_marks_the_place_that_everyone_sings_differently():
     )
     assert {len(row.cents) for row in stacked.rows} == {len(stacked.axis_s)}
     json.dumps(stacked.as_json(), allow_nan=False)
+
+
+def test_a_note_a_sixth_higher_is_not_shown_a_third_lower():
+    notes = tune(3)
+    course = align(*(unfolded_outline(track(x)) for x in (notes, changed(notes, 20, 22, 9)))).first
+    apart = np.array(course.other_cents, float) - course.cents
+    assert np.nanmax(apart) >= 600
+    assert np.nanmin(apart) > -100

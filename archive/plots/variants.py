@@ -1,0 +1,281 @@
+"""Figures of two songs aligned, and of a family's members on one axis. All read in grey."""
+
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from textwrap import fill
+from typing import Any
+
+import numpy as np
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.collections import PolyCollection
+from matplotlib.colors import ListedColormap
+from matplotlib.figure import Figure, SubFigure
+from matplotlib.lines import Line2D
+from matplotlib.patches import Patch
+from numpy.typing import NDArray
+
+from archive.catalogue.disclosure import disclosed
+from archive.catalogue.items import Item
+from archive.plots import melodies
+from archive.plots.figure import figure, label
+from archive.queries.similar import Comparison
+from archive.studies.families.reading import Family
+from query.variants.alignment import Alignment, Course
+from query.variants.stack import Stack
+
+Say = Callable[..., str]  # Translates a text, and fills it in.
+
+MOST_CURVES = 30  # More members are drawn as rows of cells.
+MOST_SPREAD = 60  # members behind the usual melody
+_INK, _PALE, _PARTED, _SHADE = "black", "#9CC7E4", "#B84A00", "#F8E0B8"
+_KINDS = {"agree": "#9CC7E4", "differ": "#7A2E00", "alone": "white"}
+
+
+def plot_comparison(comparison: Comparison, path: str | Path, say: Say = str.format) -> None:
+    """The melodies aligned; beneath them the histograms at their best shift, and the scores."""
+    alignment, items = comparison.alignment, (comparison.first, comparison.second)
+    names = [
+        f"{x}: {' · '.join(_performance(item, 45))}" for x, item in zip("AB", items, strict=True)
+    ]
+    with figure(path, 6.4 if alignment else 2.6) as drawn:
+        below: Figure | SubFigure = drawn
+        if alignment:
+            parts = drawn.add_gridspec(2, height_ratios=(4.4, 2))
+            _aligned(drawn.add_subfigure(parts[0]), alignment, names, say)
+            below = drawn.add_subfigure(parts[1])
+        curves, bars = below.subplots(1, 2, width_ratios=(3, 1.2))
+        _histograms(curves, comparison, ["A", "B"] if alignment else names, say)
+        _scores(bars, comparison, say)
+
+
+def plot_stack(
+    family: Family,
+    stack: Stack,
+    items: Mapping[str, Item],
+    path: str | Path,
+    say: Say = str.format,
+) -> None:
+    """The usual melody, how many keep to it, and each member, the most typical first."""
+    cents, departs = melodies.stacked_cents(stack)
+    as_curves = len(cents) <= MOST_CURVES
+    heights_in = (1.3, 0.45, 0.3 * max(len(cents), 2) if as_curves else 4.5)
+    with figure(path, min(sum(heights_in) + 1.1, 9.5)) as drawn:
+        usual, agreement, members = drawn.subplots(3, sharex=True, height_ratios=heights_in)
+        title = say(
+            "{title}: {count} performances", title=label(family.title, 60), count=len(cents)
+        )
+        usual.set_title(title, loc="left")
+        low, high = melodies.pitch_range(cents)
+        times_s, lines = melodies.steps(stack.axis_s, np.vstack([stack.cents, cents]))
+        spread = lines[1 :: -(-len(cents) // MOST_SPREAD)]
+        usual.plot(times_s, spread.T, color="0.45", linewidth=0.4, alpha=0.4)
+        usual.plot(times_s, lines[0], color=_INK, linewidth=_width(stack.axis_s, 1.6))
+        _pitch_axis(usual, low, high, say)
+        agreement.fill_between(*melodies.steps(stack.axis_s, stack.agreement), color="0.55", lw=0)
+        agreement.set(ylim=(0, 1), yticks=(0, 0.5, 1), yticklabels=("0", "50", "100"))
+        agreement.set_ylabel(
+            fill(say("% with the usual note"), 14), rotation=0, ha="right", va="center"
+        )
+        for axes in (usual, agreement, members)[: 2 + as_curves]:
+            spans = [
+                (x.start_s, x.end_s - x.start_s) for x in stack.regions if x.kind == "variable"
+            ]
+            axes.broken_barh(
+                spans, (0, 1), transform=axes.get_xaxis_transform(), fc=_SHADE, zorder=0
+            )
+        keys: list[Artist] = [
+            Patch(facecolor=_SHADE, label=say("Variable place (the rest is stable)"))
+        ]
+        if as_curves:
+            _curves(members, stack, (cents - low) / (high - low), departs, (low, high))
+            names = ["\n".join(_performance(items[row.id], 34)) for row in stack.rows]
+            members.set_yticks(np.arange(len(cents)) + 0.5, names, size=6.5)
+            members.tick_params("y", length=0)
+            members.spines.left.set_visible(False)
+            keys += [
+                Line2D([], [], color=_PALE, linewidth=2.5, label=say("The usual melody")),
+                Line2D([], [], color=_PARTED, linewidth=2.5, label=say("Another note")),
+            ]
+        else:
+            _cells(members, stack, np.where(np.isnan(cents), 0, 1 + departs))
+            members.set_ylabel(say("Performances, the most typical first"))
+            keys += [
+                Patch(facecolor=_KINDS["agree"], label=say("The usual melody")),
+                Patch(facecolor=_KINDS["differ"], label=say("Another note")),
+                Patch(facecolor="white", edgecolor="0.5", linewidth=0.5, label=say("left out")),
+            ]
+        members.set(xlim=(0, stack.regions[-1].end_s), ylim=(len(cents), 0))
+        members.set_xlabel(say("Seconds of the most typical performance, without its repeats"))
+        drawn.legend(handles=keys, loc="outside lower center", ncols=4, fontsize=7)
+
+
+def _aligned(drawn: SubFigure, alignment: Alignment, names: list[str], say: Say) -> None:
+    first, between, second = drawn.subplots(3, height_ratios=(3, 1.3, 3))
+    spans_s = []
+    for axes, course, name in (
+        (first, alignment.first, names[0]),
+        (second, alignment.second, names[1]),
+    ):
+        spans_s.append((course.stretches[0].start_s, course.stretches[-1].end_s))
+        _course(axes, course, say)
+        axes.set(xlim=spans_s[-1], xlabel=say("{title} (seconds)", title=name))
+    first.xaxis.set(ticks_position="top", label_position="top")
+    first.spines.top.set_visible(True)
+    first.spines.bottom.set_visible(False)
+    for kind in ("agree", "differ"):
+        corners = [
+            np.c_[
+                np.r_[
+                    np.interp(x.first_s, spans_s[0], (0, 1)),
+                    np.interp(x.second_s[::-1], spans_s[1], (0, 1)),
+                ],
+                (1, 1, 0, 0),
+            ]
+            for x in melodies.ribbons(alignment)
+            if x.kind == kind
+        ]
+        between.add_collection(
+            PolyCollection(corners, facecolors=_KINDS[kind], linewidths=0, alpha=0.45)
+        )
+    for course, span_s, bottom in zip(
+        (alignment.first, alignment.second), spans_s, (1, -0.2), strict=True
+    ):
+        for kind in _KINDS:
+            edges = [
+                np.interp((x.start_s, x.end_s), span_s, (0, 1))
+                for x in course.stretches
+                if x.kind == kind
+            ]
+            between.broken_barh([(a, b - a) for a, b in edges], (bottom, 0.2), **_patch(kind))
+    for pair in melodies.ties(alignment):
+        ends = [
+            np.interp(time_s, span_s, (0, 1)) for time_s, span_s in zip(pair, spans_s, strict=True)
+        ]
+        between.plot(ends, (1, 0), color="0.35", linewidth=0.3)
+    between.set(xlim=(0, 1), ylim=(-0.22, 1.22))
+    between.set_axis_off()
+    kinds = {
+        "agree": say("They agree"),
+        "differ": say("They differ"),
+        "alone": say("In this one only"),
+    }
+    keys = [
+        Line2D([], [], color=_INK, linewidth=1, label=say("The melody")),
+        Line2D([], [], color=_PALE, linewidth=3, label=say("The other, in its key and time")),
+        *(Patch(label=text, **_patch(kind)) for kind, text in kinds.items()),
+    ]
+    drawn.legend(
+        handles=keys,
+        loc="outside lower center",
+        ncols=5,
+        columnspacing=1,
+        handlelength=1.4,
+        fontsize=7,
+    )
+
+
+def _patch(kind: str) -> dict[str, Any]:
+    hatch = "//////" if kind == "alone" else None
+    return {"facecolor": _KINDS[kind], "hatch": hatch, "edgecolor": "0.55", "linewidth": 0}
+
+
+def _course(axes: Axes, course: Course, say: Say) -> None:
+    times_s, (own, other) = melodies.steps(course.times_s, melodies.paired_cents(course))
+    spans = [(x.start_s, x.end_s - x.start_s) for x in course.stretches if x.kind == "differ"]
+    axes.broken_barh(spans, (0, 1), transform=axes.get_xaxis_transform(), fc=_SHADE, zorder=0)
+    axes.plot(times_s, other, color=_PALE, linewidth=_width(course.times_s, 3.2))
+    axes.plot(times_s, own, color=_INK, linewidth=_width(course.times_s, 1))
+    _pitch_axis(axes, *melodies.pitch_range(melodies.paired_cents(course)), say)
+
+
+def _histograms(axes: Axes, comparison: Comparison, names: list[str], say: Say) -> None:
+    if histograms := comparison.histograms:
+        moved = say(
+            "{title}, moved by {cents} cents",
+            title=names[1],
+            cents=f"{histograms.shift_cents:+z.0f}".replace("-", "−"),
+        )
+        axes.fill_between(histograms.cents, histograms.first, color=_PALE, lw=0, label=names[0])
+        axes.plot(histograms.cents, histograms.second, _INK, linewidth=0.8, label=moved)
+        axes.legend(
+            loc="lower left",
+            bbox_to_anchor=(0, 1),
+            ncols=1 + bool(comparison.alignment),
+            borderpad=0,
+        )
+    else:
+        axes.text(0.5, 0.5, say("not measured"), ha="center", transform=axes.transAxes)
+    axes.set(xlabel=say("Cents above the tonic of A"), ylabel=say("Time, relative to the peak"))
+    axes.set_ylim(0, 1.03)
+
+
+def _scores(axes: Axes, comparison: Comparison, say: Say) -> None:
+    match = comparison.match
+    scores = {
+        say("Melody"): match.scores["melody"],
+        say("Motifs"): match.scores["motif"],
+        say("Scale"): match.scores["tonal"],
+        say("Timbre"): match.scores["timbre"],
+        say("Overall"): match.score,
+    }
+    bars = axes.barh(list(scores), [each or 0 for each in scores.values()], 0.6, color="0.55")
+    texts = [say("not measured") if each is None else f"{each:.2f}" for each in scores.values()]
+    axes.bar_label(bars, texts, padding=2, size=7)
+    axes.set(xlim=(0, 1), xlabel=say("Similarity"))
+    axes.invert_yaxis()
+
+
+def _curves(
+    axes: Axes,
+    stack: Stack,
+    shares: melodies.Floats,
+    departs: NDArray[np.bool_],
+    span: tuple[float, float],
+) -> None:
+    """Each member in a row of its own, whose top is at the row's number."""
+    bottoms = np.arange(len(shares))[:, None] + 1
+    usual = np.tile(np.interp(stack.cents, span, (0, 1)), (len(shares), 1))
+    for heights, colour, width in (
+        (usual, _PALE, 2.2),
+        (shares, _INK, 0.6),
+        (np.where(departs, shares, np.nan), _PARTED, 2),
+    ):
+        times_s, rows = melodies.steps(stack.axis_s, bottoms - heights.clip(0, 1))
+        axes.plot(
+            times_s,
+            rows.T,
+            color=colour,
+            linewidth=_width(stack.axis_s, width),
+            solid_capstyle="butt",
+        )
+    axes.hlines(bottoms[:-1], 0, stack.regions[-1].end_s, color="0.85", linewidth=0.3)
+
+
+def _cells(axes: Axes, stack: Stack, kinds: NDArray[np.int_]) -> None:
+    middles_s = np.array(stack.axis_s)
+    edges_s = np.r_[0, (middles_s[1:] + middles_s[:-1]) / 2, stack.regions[-1].end_s]
+    colours = ListedColormap([_KINDS[kind] for kind in ("alone", "agree", "differ")])
+    axes.pcolormesh(
+        edges_s, np.arange(len(kinds) + 1), kinds, cmap=colours, vmin=0, vmax=2, rasterized=True
+    )
+
+
+def _pitch_axis(axes: Axes, low: float, high: float, say: Say) -> None:
+    notes = melodies.note_ticks(low, high, say("C D E F G A B"), 8)
+    axes.set_yticks(list(notes), notes.values(), size=7)
+    axes.set_ylim(low, high)
+    axes.grid(axis="y", color="0.9", linewidth=0.4)
+    axes.set_axisbelow(True)
+
+
+def _width(times_s: Sequence[float], points: float) -> float:
+    """Thinner for a long melody, whose steps would run together."""
+    return points * float(np.clip(250 / len(times_s), 0.4, 1))
+
+
+def _performance(item: Item, letters: int) -> tuple[str, str]:
+    """Variants often share a title, so also who sang it, where and when."""
+    values = disclosed(item)
+    said = ", ".join(x for field in ("performer", "place", "date") for x in values.get(field, ()))
+    return label(item.title, letters), label(said or item.id, letters)

@@ -1,0 +1,131 @@
+"""A family's page and its name, the figures, and the scores of a pair."""
+
+import html
+import re
+from itertools import permutations
+
+import pytest
+
+from archive import Archive
+from archive.web.pages import families
+
+
+def form_of(page):
+    (form,) = re.findall(r'<form class="naming".*?</form>', page.text, re.DOTALL)
+    return {
+        key: html.unescape(text) for key, text in re.findall(r'name="(\w+)" value="(.*?)"', form)
+    }
+
+
+@pytest.fixture
+def namer(family_archive, sung_family, visit):
+    visitor, path = visit(family_archive.folder), f"/families/{sung_family.ids['plain']}"
+    visitor.form = form_of(visitor.get(path))
+    visitor.save = lambda fields: visitor.post(path, data=fields)
+    return visitor
+
+
+def test_a_name_heads_its_family_everywhere_as_text(demo, family_archive, sung_family, namer):
+    ids, family_id = sung_family.ids, family_archive.family("plain").id
+    assert namer.save(namer.form | {"name": demo.markup}).status_code == 303
+    assert family_archive.family("late").name == demo.markup
+    paths = ("/families", f"/families/{family_id}", f"/item/{ids['late']}")
+    for path in (*paths, f"/compare?a={ids['late']}&b={ids['twin']}"):
+        page = namer.get(path).text
+        assert demo.markup in html.unescape(page), path
+        assert "<img src=x" not in page, path
+    family_archive.undo()
+    assert family_archive.family("late").name is None
+
+
+def test_a_name_given_meanwhile_is_not_replaced_unasked(family_archive, namer):
+    family_archive.name_family("twin", "Theirs")
+    asked = namer.save(namer.form | {"name": "Mine"})
+    assert (asked.status_code, family_archive.family("twin").name) == (409, "Theirs")
+    assert "It is now called “Theirs”" in asked.text
+    assert namer.save(form_of(asked)).status_code == 303
+    assert family_archive.family("twin").name == "Mine"
+
+
+def test_a_name_does_not_follow_a_member_into_another_family(family_archive, namer):
+    family_archive.move_to_family("plain", "twin")
+    assert namer.save(namer.form | {"name": "Mine"}).status_code == 409
+    assert [each.name for each in family_archive.families()] == [None, None]
+
+
+@pytest.mark.parametrize(
+    ("changes", "status"), [({"name": "x" * 201}, 422), ({"name": "Mine", "csrftoken": "old"}, 403)]
+)
+def test_a_name_that_is_refused_stays_in_the_form(family_archive, namer, changes, status):
+    refused = namer.save(namer.form | changes)
+    assert (refused.status_code, form_of(refused)["name"]) == (status, changes["name"])
+    assert family_archive.family("plain").name is None
+
+
+def test_a_published_archive_has_no_forms_for_the_archivist(demo, visit):
+    visitor, path = visit(demo.public), f"/families/{demo.song}"
+    for each in (path, f"/item/{demo.song}"):
+        assert 'method="post"' not in visitor.get(each).text
+    assert visitor.post(path, data={"name": "Mine"}).status_code == 403
+
+
+def test_a_long_family_is_paged_and_follows_a_correction(family_archive, namer, monkeypatch):
+    monkeypatch.setattr(families, "_PAGE_STEPS", 1)
+    monkeypatch.setattr(families, "PAGE_ITEMS", 2)
+    family = family_archive.family("plain")
+    path = f"/families/{family.id}"
+    pages = "".join(namer.get(f"{path}?page={number}").text for number in (1, 2, 3, 4))
+    assert tuple(re.findall(r'class="title" href="/item/(\w+)', pages)) == family.member_ids
+    family_archive.move_to_family("higher")
+    stack = namer.get(f"{path}.json").json()["stack"]
+    assert [row["id"] for row in stack["rows"]] == list(family_archive.family("plain").member_ids)
+
+
+def test_a_family_with_no_melody_is_listed(archive, tmp_path, visit):
+    for seconds in (2, 3):
+        (tmp_path / f"{seconds}.csv").write_text(
+            "".join(f"{n / 100},220\n" for n in range(100 * seconds))
+        )
+    archive.ingest(tmp_path / "2.csv", tmp_path / "3.csv", workers=1)
+    archive.move_to_family("2.csv", to="3.csv")
+    visitor, path = visit(archive.folder), f"/families/{archive.family('2.csv').id}"
+    assert visitor.get(path).text.count("No melody was heard") == 2
+    assert visitor.get(f"{path}.pdf").status_code == 404
+
+
+@pytest.mark.parametrize(
+    ("form", "opening"), [("pdf", b"%PDF"), ("png", b"\x89PNG"), ("svg", b"<?xml")]
+)
+def test_figures_are_downloaded_in_the_visitors_language(demo, visit, form, opening):
+    visitor = visit(demo.public)
+    for path, word in [
+        (f"/families/{demo.song}.{form}?lang=tr", "Değişken yer"),
+        (f"/compare.{form}?a={demo.track}&b={demo.hostile}&lang=el", "δεν μετρήθηκε"),
+    ]:
+        figure = visitor.get(path)
+        assert figure.content.startswith(opening)
+        assert figure.headers["content-disposition"].endswith(form)
+        assert form != "svg" or word in figure.text
+    assert visitor.get(f"/compare.{form}?a={demo.song}&b={demo.restricted}").status_code == 400
+
+
+def scores_in(text):
+    found = re.findall(r'class="odds"><span>(\w+)</span>.*?<small>(.*?)</small>', text)
+    return {name: score for name, score in found if name != "Overall"}
+
+
+def test_a_pair_has_one_set_of_scores_and_none_for_what_was_not_measured(demo, visit):
+    visitor = visit(demo.folder)
+    for first, second in permutations((demo.song, demo.variant, demo.track), 2):
+        with Archive(demo.folder) as archive:
+            measured = archive.compare(*sorted((first, second))).match.scores
+        names = {"melody": "Melody", "motif": "Motifs", "tonal": "Scale", "timbre": "Timbre"}
+        wanted = {
+            names[kind]: "not measured" if score is None else f"{round(score, 2):.0%}"
+            for kind, score in measured.items()
+        }
+        assert wanted["Timbre"] == "not measured" or demo.track not in (first, second)
+        assert scores_in(visitor.get(f"/compare?a={first}&b={second}").text) == wanted
+        entries = visitor.get(f"/item/{first}/similar").text.split('<li class="entry">')
+        (listed,) = (scores_in(each) for each in entries if f"b={second}" in each)
+        assert listed == {name: text for name, text in wanted.items() if text != "not measured"}
