@@ -6,7 +6,7 @@ from itertools import chain
 
 from archive.catalogue.changes import ChangeSet
 from archive.store import computed, families, items
-from archive.studies.families.offers import FONI_FIELD
+from archive.studies.families.offers import sway_offers
 from archive.studies.families.upkeep import keep_up, regroup
 from archive.workspace import Workspace
 from indexer.errors import FonesError
@@ -30,7 +30,7 @@ def changing(
             )
             keep_up(database, workspace.indexes, only=set(chain(*songs)))
             database.after_commit(workspace.indexes.catch_up)
-        elif changes.tables & _REGROUPING or FONI_FIELD in changes.fields:
+        elif changes.tables & _REGROUPING or sway_offers(changes.fields):
             regroup(database)
 
 

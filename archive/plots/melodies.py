@@ -18,7 +18,8 @@ STRAY_PERCENT, MARGIN_CENTS = 0.5, 150
 SHORTEST_PARTING_S, MOST_PARTINGS = 0.3, 10
 TIES = 40
 _NATURALS = (0, 2, 4, 5, 7, 9, 11)
-_NAMED = (range(7), (0, 2, 4), (0, 4), (0,))  # Which of them, from a narrow range to a wide one.
+# Which of them are named, from a narrow range to a wide one. Names a semitone apart would collide.
+_NAMED = ((0, 1, 2, 4, 5), (0, 2, 4), (0, 4), (0,))
 
 
 @dataclass(frozen=True)

@@ -26,9 +26,9 @@ from query.variants.stack import Stack
 
 Say = Callable[..., str]  # Translates a text, and fills it in.
 
-MOST_CURVES = 30  # More members are drawn as rows of cells.
+MOST_CURVES = 28  # More members are drawn as rows of cells.
 MOST_SPREAD = 60  # members behind the usual melody
-_INK, _PALE, _PARTED, _SHADE = "black", "#9CC7E4", "#B84A00", "#F8E0B8"
+_INK, _PALE, _PARTED, _SHADE = "black", "#9CC7E4", "#8F3600", "#F8E0B8"
 _KINDS = {"agree": "#9CC7E4", "differ": "#7A2E00", "alone": "white"}
 
 
@@ -59,8 +59,8 @@ def plot_stack(
     """The usual melody, how many keep to it, and each member, the most typical first."""
     cents, departs = melodies.stacked_cents(stack)
     as_curves = len(cents) <= MOST_CURVES
-    heights_in = (1.3, 0.45, 0.3 * max(len(cents), 2) if as_curves else 4.5)
-    with figure(path, min(sum(heights_in) + 1.1, 9.5)) as drawn:
+    heights_in = (1.3, 0.45, min(0.5 * max(len(cents), 2), 6.5 if as_curves else 4.5))
+    with figure(path, sum(heights_in) + 1.1) as drawn:
         usual, agreement, members = drawn.subplots(3, sharex=True, height_ratios=heights_in)
         title = say(
             "{title}: {count} performances", title=label(family.title, 60), count=len(cents)
@@ -237,8 +237,8 @@ def _curves(
     bottoms = np.arange(len(shares))[:, None] + 1
     usual = np.tile(np.interp(stack.cents, span, (0, 1)), (len(shares), 1))
     for heights, colour, width in (
-        (usual, _PALE, 2.2),
-        (shares, _INK, 0.6),
+        (usual, _PALE, _width(stack.axis_s, 2.2)),
+        (shares, _INK, _width(stack.axis_s, 0.6)),
         (np.where(departs, shares, np.nan), _PARTED, 2),
     ):
         times_s, rows = melodies.steps(stack.axis_s, bottoms - heights.clip(0, 1))
@@ -246,7 +246,7 @@ def _curves(
             times_s,
             rows.T,
             color=colour,
-            linewidth=_width(stack.axis_s, width),
+            linewidth=width,
             solid_capstyle="butt",
         )
     axes.hlines(bottoms[:-1], 0, stack.regions[-1].end_s, color="0.85", linewidth=0.3)

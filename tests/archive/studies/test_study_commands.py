@@ -34,6 +34,7 @@ def test_similar_answers_each_input_in_order(notated, command):
         (("train", "makam"), "chance", "trials"),
         (("cluster", "--by", "makam"), "silhouette", "curve"),
         (("families",), "twin", "families"),
+        (("families", "Rast0"), "as usual", "stack"),
         (("families", "Rast0", "--move-to", "Segah0"), "by hand", "family"),
     ],
 )

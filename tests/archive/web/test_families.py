@@ -7,6 +7,7 @@ from itertools import permutations
 import pytest
 
 from archive import Archive
+from archive.plots import variants
 from archive.web.pages import families
 
 
@@ -129,3 +130,27 @@ def test_a_pair_has_one_set_of_scores_and_none_for_what_was_not_measured(demo, v
         entries = visitor.get(f"/item/{first}/similar").text.split('<li class="entry">')
         (listed,) = (scores_in(each) for each in entries if f"b={second}" in each)
         assert listed == {name: text for name, text in wanted.items() if text != "not measured"}
+
+
+def test_a_name_is_offered_for_the_users_own_column_of_names(family_archive, sung_family, namer):
+    family_archive.name_family("plain", "Paralimnitissa")
+    family_archive.edit("twin", {"Tune Name": "Old", "Family name": "Kallis"}, new_fields=True)
+    path = f"/item/{sung_family.ids['late']}"
+    (field,) = re.findall(r'name="field" value="(.*?)".*"Paralimnitissa"', namer.get(path).text)
+    sent = {"csrftoken": namer.form["csrftoken"], "field": field, "decision": "accept"}
+    assert namer.post(f"{path}/suggestion", data=sent).status_code == 303
+    assert family_archive.item("late").metadata["Tune Name"] == ("Paralimnitissa",)
+
+
+def test_a_large_family_is_drawn_as_cells(family_archive, namer, monkeypatch):
+    path = f"/families/{family_archive.family('plain').id}.svg"
+    assert "higher" in namer.get(path).text
+    monkeypatch.setattr(variants, "MOST_CURVES", 4)
+    figure = namer.get(path).text
+    assert ("higher" in figure, "<image" in figure) == (False, True)
+
+
+def test_the_terminal_says_where_two_part(sung_family, command):
+    said = command("compare", "plain", "late", "--archive", sung_family.folder).stdout
+    assert re.search(r"timbre +- +not measured", said)
+    assert re.search(r"0:0[789]-0:1[01] +0:1[456]-0:1[89]", said)
