@@ -41,7 +41,7 @@ def compare(
         def songs(first: str) -> "Comparison":
             comparison = opened.compare(first, names[1])
             if plot:
-                from archive.plots.variants import plot_comparison
+                from archive.plots.similarity import plot_comparison
 
                 plot_comparison(comparison, plot)
             return comparison

@@ -1,7 +1,7 @@
 """The style that every figure shares, and its file."""
 
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -21,6 +21,8 @@ COLOURS = (
 PAGE_WIDTH_IN = 7.0
 LABEL_LETTERS = 28
 MOST_NUMBERED_CELLS = 30  # along either side of a table
+
+Say = Callable[..., str]  # Translates a text, and fills it in.
 
 _STYLE: dict[Any, Any] = {
     "axes.prop_cycle": cycler(color=COLOURS),

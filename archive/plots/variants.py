@@ -1,6 +1,6 @@
 """Figures of two songs aligned, and of a family's members on one axis. All read in grey."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from textwrap import fill
 from typing import Any
@@ -10,7 +10,7 @@ from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
 from matplotlib.colors import ListedColormap
-from matplotlib.figure import Figure, SubFigure
+from matplotlib.figure import SubFigure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 from numpy.typing import NDArray
@@ -18,35 +18,15 @@ from numpy.typing import NDArray
 from archive.catalogue.disclosure import disclosed
 from archive.catalogue.items import Item
 from archive.plots import melodies
-from archive.plots.figure import figure, label
-from archive.queries.similar import Comparison
+from archive.plots.figure import Say, figure, label
 from archive.studies.families.reading import Family
 from query.variants.alignment import Alignment, Course
 from query.variants.stack import Stack
 
-Say = Callable[..., str]  # Translates a text, and fills it in.
-
 MOST_CURVES = 28  # More members are drawn as rows of cells.
 MOST_SPREAD = 60  # members behind the usual melody
-_INK, _PALE, _PARTED, _SHADE = "black", "#9CC7E4", "#8F3600", "#F8E0B8"
+INK, PALE, _PARTED, _SHADE = "black", "#9CC7E4", "#8F3600", "#F8E0B8"
 _KINDS = {"agree": "#9CC7E4", "differ": "#7A2E00", "alone": "white"}
-
-
-def plot_comparison(comparison: Comparison, path: str | Path, say: Say = str.format) -> None:
-    """The melodies aligned; beneath them the histograms at their best shift, and the scores."""
-    alignment, items = comparison.alignment, (comparison.first, comparison.second)
-    names = [
-        f"{x}: {' · '.join(_performance(item, 45))}" for x, item in zip("AB", items, strict=True)
-    ]
-    with figure(path, 6.4 if alignment else 2.6) as drawn:
-        below: Figure | SubFigure = drawn
-        if alignment:
-            parts = drawn.add_gridspec(2, height_ratios=(4.4, 2))
-            _aligned(drawn.add_subfigure(parts[0]), alignment, names, say)
-            below = drawn.add_subfigure(parts[1])
-        curves, bars = below.subplots(1, 2, width_ratios=(3, 1.2))
-        _histograms(curves, comparison, ["A", "B"] if alignment else names, say)
-        _scores(bars, comparison, say)
 
 
 def plot_stack(
@@ -70,7 +50,7 @@ def plot_stack(
         times_s, lines = melodies.steps(stack.axis_s, np.vstack([stack.cents, cents]))
         spread = lines[1 :: -(-len(cents) // MOST_SPREAD)]
         usual.plot(times_s, spread.T, color="0.45", linewidth=0.4, alpha=0.4)
-        usual.plot(times_s, lines[0], color=_INK, linewidth=_width(stack.axis_s, 1.6))
+        usual.plot(times_s, lines[0], color=INK, linewidth=_width(stack.axis_s, 1.6))
         _pitch_axis(usual, low, high, say)
         agreement.fill_between(*melodies.steps(stack.axis_s, stack.agreement), color="0.55", lw=0)
         agreement.set(ylim=(0, 1), yticks=(0, 0.5, 1), yticklabels=("0", "50", "100"))
@@ -89,12 +69,12 @@ def plot_stack(
         ]
         if as_curves:
             _curves(members, stack, (cents - low) / (high - low), departs, (low, high))
-            names = ["\n".join(_performance(items[row.id], 34)) for row in stack.rows]
+            names = ["\n".join(performance(items[row.id], 34)) for row in stack.rows]
             members.set_yticks(np.arange(len(cents)) + 0.5, names, size=6.5)
             members.tick_params("y", length=0)
             members.spines.left.set_visible(False)
             keys += [
-                Line2D([], [], color=_PALE, linewidth=2.5, label=say("The usual melody")),
+                Line2D([], [], color=PALE, linewidth=2.5, label=say("The usual melody")),
                 Line2D([], [], color=_PARTED, linewidth=2.5, label=say("Another note")),
             ]
         else:
@@ -110,7 +90,7 @@ def plot_stack(
         drawn.legend(handles=keys, loc="outside lower center", ncols=4, fontsize=7)
 
 
-def _aligned(drawn: SubFigure, alignment: Alignment, names: list[str], say: Say) -> None:
+def draw_alignment(drawn: SubFigure, alignment: Alignment, names: list[str], say: Say) -> None:
     first, between, second = drawn.subplots(3, height_ratios=(3, 1.3, 3))
     spans_s = []
     for axes, course, name in (
@@ -161,8 +141,8 @@ def _aligned(drawn: SubFigure, alignment: Alignment, names: list[str], say: Say)
         "alone": say("In this one only"),
     }
     keys = [
-        Line2D([], [], color=_INK, linewidth=1, label=say("The melody")),
-        Line2D([], [], color=_PALE, linewidth=3, label=say("The other, in its key and time")),
+        Line2D([], [], color=INK, linewidth=1, label=say("The melody")),
+        Line2D([], [], color=PALE, linewidth=3, label=say("The other, in its key and time")),
         *(Patch(label=text, **_patch(kind)) for kind, text in kinds.items()),
     ]
     drawn.legend(
@@ -184,46 +164,9 @@ def _course(axes: Axes, course: Course, say: Say) -> None:
     times_s, (own, other) = melodies.steps(course.times_s, melodies.paired_cents(course))
     spans = [(x.start_s, x.end_s - x.start_s) for x in course.stretches if x.kind == "differ"]
     axes.broken_barh(spans, (0, 1), transform=axes.get_xaxis_transform(), fc=_SHADE, zorder=0)
-    axes.plot(times_s, other, color=_PALE, linewidth=_width(course.times_s, 3.2))
-    axes.plot(times_s, own, color=_INK, linewidth=_width(course.times_s, 1))
+    axes.plot(times_s, other, color=PALE, linewidth=_width(course.times_s, 3.2))
+    axes.plot(times_s, own, color=INK, linewidth=_width(course.times_s, 1))
     _pitch_axis(axes, *melodies.pitch_range(melodies.paired_cents(course)), say)
-
-
-def _histograms(axes: Axes, comparison: Comparison, names: list[str], say: Say) -> None:
-    if histograms := comparison.histograms:
-        moved = say(
-            "{title}, moved by {cents} cents",
-            title=names[1],
-            cents=f"{histograms.shift_cents:+z.0f}".replace("-", "−"),
-        )
-        axes.fill_between(histograms.cents, histograms.first, color=_PALE, lw=0, label=names[0])
-        axes.plot(histograms.cents, histograms.second, _INK, linewidth=0.8, label=moved)
-        axes.legend(
-            loc="lower left",
-            bbox_to_anchor=(0, 1),
-            ncols=1 + bool(comparison.alignment),
-            borderpad=0,
-        )
-    else:
-        axes.text(0.5, 0.5, say("not measured"), ha="center", transform=axes.transAxes)
-    axes.set(xlabel=say("Cents above the tonic of A"), ylabel=say("Time, relative to the peak"))
-    axes.set_ylim(0, 1.03)
-
-
-def _scores(axes: Axes, comparison: Comparison, say: Say) -> None:
-    match = comparison.match
-    scores = {
-        say("Melody"): match.scores["melody"],
-        say("Motifs"): match.scores["motif"],
-        say("Scale"): match.scores["tonal"],
-        say("Timbre"): match.scores["timbre"],
-        say("Overall"): match.score,
-    }
-    bars = axes.barh(list(scores), [each or 0 for each in scores.values()], 0.6, color="0.55")
-    texts = [say("not measured") if each is None else f"{each:.2f}" for each in scores.values()]
-    axes.bar_label(bars, texts, padding=2, size=7)
-    axes.set(xlim=(0, 1), xlabel=say("Similarity"))
-    axes.invert_yaxis()
 
 
 def _curves(
@@ -237,8 +180,8 @@ def _curves(
     bottoms = np.arange(len(shares))[:, None] + 1
     usual = np.tile(np.interp(stack.cents, span, (0, 1)), (len(shares), 1))
     for heights, colour, width in (
-        (usual, _PALE, _width(stack.axis_s, 2.2)),
-        (shares, _INK, _width(stack.axis_s, 0.6)),
+        (usual, PALE, _width(stack.axis_s, 2.2)),
+        (shares, INK, _width(stack.axis_s, 0.6)),
         (np.where(departs, shares, np.nan), _PARTED, 2),
     ):
         times_s, rows = melodies.steps(stack.axis_s, bottoms - heights.clip(0, 1))
@@ -274,7 +217,7 @@ def _width(times_s: Sequence[float], points: float) -> float:
     return points * float(np.clip(250 / len(times_s), 0.4, 1))
 
 
-def _performance(item: Item, letters: int) -> tuple[str, str]:
+def performance(item: Item, letters: int) -> tuple[str, str]:
     """Variants often share a title, so also who sang it, where and when."""
     values = disclosed(item)
     said = ", ".join(x for field in ("performer", "place", "date") for x in values.get(field, ()))

@@ -48,7 +48,7 @@ def songs(request: PageRequest) -> Response:
 
 
 def figure(request: PageRequest) -> Response:
-    from archive.plots.variants import plot_comparison
+    from archive.plots.similarity import plot_comparison
 
     ids = [item.id for side in _SIDES if (item := request.find(request.text(side)))]
     if len(ids) < len(_SIDES):

@@ -153,7 +153,7 @@ def test_a_chosen_language_is_remembered(demo, visit):
 
 def test_every_text_is_translated():
     folder = Path(archive.web.__file__).parent
-    figures = (folder.parent / "plots" / "variants.py").read_text("utf-8")
+    figures = "".join(each.read_text("utf-8") for each in folder.parent.glob("plots/*.py"))
     sources = [
         each.read_text("utf-8") for end in ("html", "py") for each in folder.rglob(f"*.{end}")
     ]
