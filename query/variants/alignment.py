@@ -3,7 +3,6 @@
 Times are seconds of each item's own recording. Pitches are cents, 100 x MIDI pitch.
 """
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import groupby
@@ -99,7 +98,10 @@ def deviations_cents(
 
 def listed(values: NDArray[np.floating], digits: int | None = None) -> list[Any]:
     """Rounded for JSON, with None for NaN."""
-    return [None if math.isnan(value) else round(value, digits) for value in values.tolist()]
+    rounded = np.nan_to_num(values.astype(float)).round(digits or 0)
+    return np.where(
+        np.isnan(values), np.array(None), rounded.astype(float if digits else int)
+    ).tolist()
 
 
 def _course(
