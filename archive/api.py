@@ -324,7 +324,9 @@ class Archive:
         found, only = self.item(item), self._only(where)
         with naming(item):
             track, itself = melody.passage_of(self.database, found, start_s, end_s)
-            return melody.find_melody(self._workspace, str(item), track, top, only, itself)
+            return melody.find_melody(
+                self._workspace, str(item), track, top, only, itself, found.id
+            )
 
     def similar(self, item: Name, *, top: int = 10, by: str = "all", where: Where = ()) -> Answer:
         """The other items nearest to this one, by "melody", "motif", "tonal", "timbre" or "all".

@@ -8,7 +8,8 @@ import numpy as np
 
 from archive import Archive
 from benchmarks.filler import generated_tunes
-from benchmarks.harness import cache_folder, read_contours, unpack_melodies
+from benchmarks.harness import cache_folder, unpack_melodies
+from benchmarks.melody_sets import tracks_of
 from indexer.features.extractor import with_inputs
 from indexer.features.pipeline import Pipeline
 from indexer.features.registry import EXTRACTORS, INDEXED_MELODY
@@ -45,7 +46,7 @@ def files_of(data: Path, name: str) -> Path:
     folder = cache_folder() / name
     if not folder.exists():
         draft = cache_folder() / f"{name}.partial"
-        for path, content in _filler(data) if name == FILLER else _pitch_tracks(data / name):
+        for path, content in _filler(data) if name == FILLER else _pitch_tracks(data, name):
             (draft / path).parent.mkdir(parents=True, exist_ok=True)
             (draft / path).write_bytes(content)
         draft.rename(folder)
@@ -60,7 +61,7 @@ def _filler(data: Path) -> Iterable[tuple[str, bytes]]:
         yield f"{number // 1000:02}/{number:05}.mid", tune
 
 
-def _pitch_tracks(folder: Path) -> Iterable[tuple[str, bytes]]:
-    for name, track in read_contours(folder).items():
+def _pitch_tracks(data: Path, collection: str) -> Iterable[tuple[str, bytes]]:
+    for name, track in tracks_of(data, collection).items():
         rows = zip((np.arange(len(track.hz)) * HOP_S).tolist(), track.hz.tolist(), strict=True)
         yield f"{name}.csv", "".join(f"{time_s:.3f},{hz:.2f}\n" for time_s, hz in rows).encode()

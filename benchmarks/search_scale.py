@@ -9,17 +9,12 @@ import numpy as np
 from benchmarks import melody_sets
 from benchmarks.archives import FILLER, archive_of, names_of
 from benchmarks.harness import Figure
-from benchmarks.search import accuracy, honesty
+from benchmarks.search import accuracy, ask, honesty, search
 from indexer.melody.contour import Contour, contour_of
 from indexer.melody.index import MelodyIndex
-from query.melody.candidates import spread
-from query.melody.finalists import choose_finalists
-from query.melody.fusion import fitted_fusion
-from query.melody.scorers import Scores, retrieve_and_score, score_finalists
-from query.melody.search import FINALISTS
-
-EVERY_PLACE = 10**6
-MOST_RIVALS = 2000
+from query.melody.confidence import fitted_calibration
+from query.melody.ranking import FINALISTS, fuse, score_finalists
+from query.melody.shortlist import shortlist
 
 
 def run(data: Path) -> Iterator[Figure]:
@@ -27,36 +22,30 @@ def run(data: Path) -> Iterator[Figure]:
     task = replace(hums, name="100,000 tunes", queries=hums.queries[::2])
     with archive_of(data, (*task.folders, FILLER)) as archive:
         names, index = names_of(archive), archive.indexes.melody()
-        top_1, top_10 = accuracy(archive, names, task, (None, None))
+        present = ask(archive, names, task)
+        top_1, top_10 = accuracy(task.name, present)
         numbers = {names[item_id]: number for number, item_id in enumerate(index.item_ids.tolist())}
-        ranks = [
-            _exhaustive_rank(index, contour_of(query.source), numbers[min(query.right)])
-            for query in task.queries
+        listed = [
+            outcome.right[:10].any()
+            or _exhaustive_rank(index, contour_of(query.source), numbers[min(query.right)]) < 10
+            for query, outcome in zip(task.queries, present, strict=True)
             if not isinstance(query.source, Path)
         ]
-        bound = float(np.mean(np.array(ranks) < 10))
+        bound = sum(map(bool, listed)) / len(listed)
         yield from (top_1, top_10)
         yield Figure("100,000 tunes: top-10 of an exhaustive search, at most", bound)
         yield Figure("100,000 tunes: top-10 lost to the index", bound - top_10.value, 0.02, "lower")
-        yield from honesty(archive, names, replace(task, queries=task.queries[::2]))
+        yield from honesty(task.name, present, search(archive, names, task, absent=True))
 
 
 def _exhaustive_rank(index: MelodyIndex, query: Contour, right: int) -> int:
     """The right tune's rank if it is tried at every place and tempo, against a deep search.
 
-    A search that tried every tune so, which takes minutes, could only find it more rivals.
+    A search that tried every tune so, which takes seconds, could only find it more rivals.
     """
-    everywhere = spread(index, len(query), np.array([right]), EVERY_PLACE)
-    alone = score_finalists(index, query, choose_finalists(index, query, everywhere, 1))
-    for count in (FINALISTS, MOST_RIVALS):
-        others = retrieve_and_score(index, query, index.select(), count)
-        is_right, fused = others.finalists.candidates.item == right, _fused(index, others)
-        best = max([*_fused(index, alone), *fused[is_right]])
-        if fused[is_right].max(initial=-np.inf) == fused.max():
-            break  # It is first as it is, and counts as first.
-    return int(np.count_nonzero(fused[~is_right] > best))
-
-
-def _fused(index: MelodyIndex, scores: Scores) -> np.ndarray:
-    item_frames = index.frame_counts[scores.finalists.candidates.item]
-    return fitted_fusion().fuse(scores, item_frames)
+    is_right, fused = np.arange(len(index.item_ids)) == right, []
+    for wanted in (is_right, index.select() & ~is_right):
+        listed = shortlist(index, query, wanted, 1)[: 8 * FINALISTS]
+        finalists, scores = score_finalists(index, query, listed)
+        fused.append(fuse(index, finalists, scores, fitted_calibration().weights))
+    return int(np.count_nonzero(fused[1] > fused[0]))

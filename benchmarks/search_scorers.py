@@ -1,26 +1,28 @@
 """What each scorer adds: weights are fitted on the tuning half, and judged on the other."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
+from archive import Archive
 from benchmarks import melody_sets
 from benchmarks.archives import archive_of
 from benchmarks.harness import Figure
-from query.melody.fusion import Fusion
-from training.melody.fusion import Trial, fit_weights, trials_of
+from benchmarks.melody_sets import Task
+from query.melody.confidence import weigh
+from query.melody.scorers import papers_scores
+from training.melody.calibration import Trial, fit_weights, trials_of
 
 STEPS = {
-    "LAM alone": ("rhythm", "pitch"),
+    "linear alignment matching alone": ("rhythm", "pitch"),
     "COSFIRE alone": ("motif",),
-    "loose warping alone": ("loose",),
-    "+ strict warping": ("loose", "strict"),
-    "+ LAM": ("loose", "strict", "rhythm", "pitch"),
-    "+ COSFIRE": ("loose", "strict", "rhythm", "pitch", "motif"),
-    "+ the judge": ("loose", "strict", "rhythm", "pitch", "motif", "judge"),
-    "the judge alone": ("judge",),
+    "local alignment alone": ("local alignment",),
+    "+ the judge": ("local alignment", "judge"),
+    "+ both papers": ("local alignment", "judge", "rhythm", "pitch", "motif"),
 }
+MOST_QUERIES = 300
 
 
 def run(data: Path) -> Iterator[Figure]:
@@ -28,12 +30,17 @@ def run(data: Path) -> Iterator[Figure]:
     held_out = {}
     for task in (melody_sets.mirqbsh(data), melody_sets.ioacas(data), melody_sets.makam(data)):
         with archive_of(data, task.folders) as archive:
-            tuning += trials_of(archive, task.half(tuning=True).queries[::2])
-            held_out[task.name] = list(trials_of(archive, task.half(tuning=False).queries))
+            tuning += _trials(archive, task.half(tuning=True))
+            held_out[task.name] = list(_trials(archive, task.half(tuning=False)))
     for step, scorers in STEPS.items():
-        fusion = Fusion(fit_weights(tuning, scorers), (0, 0), {})
+        weights = fit_weights(tuning, scorers)
         for name, trials in held_out.items():
-            firsts = [
-                each.right[fusion.fuse(each.scores, each.item_frames).argmax()] for each in trials
-            ]
+            firsts = [each.right[weigh(weights, each.scores).argmax()] for each in trials]
             yield Figure(f"{step}: {name}, top-1", float(np.mean(firsts)))
+
+
+def _trials(archive: Archive, task: Task) -> Iterator[Trial]:
+    queries = task.queries[:: -(-len(task.queries) // MOST_QUERIES)]
+    for trial in trials_of(archive, queries, absences=(False,)):
+        papers = papers_scores(trial.index, trial.query, trial.finalists)
+        yield replace(trial, scores={**trial.scores, **papers})

@@ -33,14 +33,33 @@ class Match:
 
 
 @dataclass(frozen=True)
+class Tune:
+    """Matches that are performances of one tune."""
+
+    name: str | None  # Its family's name, or else the title of its first match.
+    family_id: str | None
+    confidence: float  # That of its first match.
+    performances: int  # How many the archive holds, among the matches or not.
+    match_ids: tuple[str, ...]  # Best first.
+
+    def as_json(self) -> dict[str, Any]:
+        return asdict(self) | {"match_ids": list(self.match_ids)}
+
+
+@dataclass(frozen=True)
 class Answer:
     source: str
     found: bool  # False when the tune is probably not in the archive.
     matches: tuple[Match, ...]  # Best first, one for each item.
+    tunes: tuple[Tune, ...] = ()  # Of a query by melody: every match is in one of them.
 
     def as_json(self) -> dict[str, Any]:
-        matches = [match.as_json() for match in self.matches]
-        return {"source": self.source, "found": self.found, "matches": matches}
+        return {
+            "source": self.source,
+            "found": self.found,
+            "matches": [match.as_json() for match in self.matches],
+            "tunes": [tune.as_json() for tune in self.tunes],
+        }
 
 
 def check_top(top: int) -> None:

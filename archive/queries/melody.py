@@ -1,9 +1,12 @@
 """Finding the songs that a melody comes from."""
 
 from collections.abc import Collection
+from dataclasses import replace
+from functools import partial
 
 from archive.catalogue.items import Item, items_overlapping
 from archive.queries.answers import Answer, check_top, name_matches
+from archive.queries.tunes import family_of, name_tunes
 from archive.workspace import Workspace
 from indexer.errors import FonesError
 from indexer.features.registry import INDEXED_MELODY
@@ -19,12 +22,18 @@ def find_melody(
     top: int,
     only: Collection[str] | None,
     exclude: Collection[str] = (),
+    source: str | None = None,
 ) -> Answer:
     from query.melody.search import search_melody
 
     check_top(top)
-    answer = search_melody(workspace.indexes.melody(), track, top=top, only=only, exclude=exclude)
-    return name_matches(workspace.database, name, answer)
+    database, index = workspace.database, workspace.indexes.melody()
+    relatives = partial(family_of, database)
+    found = search_melody(
+        index, track, top=top, only=only, exclude=exclude, family_of=relatives, source=source
+    )
+    answer = name_matches(database, name, found)
+    return replace(answer, tunes=name_tunes(database, answer.matches, found.tunes, only, exclude))
 
 
 def passage_of(

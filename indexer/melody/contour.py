@@ -48,6 +48,17 @@ def semitones_of(contour: Contour) -> NDArray[np.float32]:
     return contour["cents"] * np.float32(0.01)
 
 
+def stretched(contour: Contour, ratio: float) -> Contour:
+    """The contour with `ratio` times as many frames."""
+    count = max(round(len(contour) * ratio), 1)
+    frames = contour[((np.arange(count) + 0.5) * (len(contour) / count)).astype(np.intp)]
+    starts = np.flatnonzero(contour["onset"])
+    onsets = np.zeros(count, np.uint8)
+    onsets[np.rint(starts * ratio).astype(np.intp).clip(max=count - 1)] = contour["onset"][starts]
+    frames["onset"] = onsets
+    return frames
+
+
 def _onsets(
     cents: NDArray[np.int16], hop_is_voiced: NDArray[np.bool_], voiced_hops: NDArray[np.intp]
 ) -> NDArray[np.uint8]:

@@ -18,6 +18,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from indexer.melody.contour import FRAME, Contour, contour_of
+from indexer.melody.embeddings import PARTING_CODE, block_counts
 from indexer.melody.encoder import centroids
 from indexer.melody.segment import Neighbours, Segment
 from indexer.melody.windows import SHORTEST_FRAMES
@@ -25,7 +26,7 @@ from indexer.pitch.track import PitchTrack
 from indexer.seals import State, is_intact, seal, state_of, unseal
 from indexer.threads import one_thread
 
-INDEX_VERSION = 3  # Raise it with any change to contours, windows, the networks or the files.
+INDEX_VERSION = 4  # Raise it with any change to contours, windows, the networks or the files.
 MANIFEST = "manifest.json"
 SEGMENT_FRAMES = 4_000_000  # 89 hours: bounds the memory and the time of a merge.
 MOST_REMOVED_SHARE = 1 / 3  # Past this a segment is rebuilt without its removed items.
@@ -59,6 +60,11 @@ class MelodyIndex:
     def frame_counts(self) -> NDArray[np.int64]:
         counts = (np.diff(part.segment.frame_edges) for part in self.parts)
         return np.concatenate([np.zeros(0, np.int64), *counts])
+
+    @cached_property
+    def block_edges(self) -> NDArray[np.int64]:
+        """Item `i` owns the blocks of embeddings from edge `i` up to edge `i + 1`."""
+        return np.r_[0, np.cumsum(block_counts(self.frame_counts))]
 
     def select(
         self, only: Collection[str] | None = None, exclude: Collection[str] = ()
@@ -101,6 +107,16 @@ class MelodyIndex:
     def is_untouched(self, folder: Path) -> bool:
         """Whether the files are as they were when they were checked and mapped into memory."""
         return all(x.state is None or x.state == state_of(folder / x.name) for x in self.parts)
+
+    def blocks_at(self, numbers: NDArray[np.int64]) -> NDArray[np.int8]:
+        """A copy of these blocks of embeddings, parted wherever they do not follow each other."""
+        blocks = np.empty((len(numbers), *self.parts[0].segment.blocks.shape[1:]), np.int8)
+        for part, span in self._spans():
+            own = numbers - self.block_edges[span.start]
+            rows = np.flatnonzero((own >= 0) & (own < len(part.segment.blocks)))
+            blocks[rows] = part.segment.blocks[own[rows]]
+        blocks[np.flatnonzero(np.diff(numbers) != 1), -1, -1] = PARTING_CODE
+        return blocks
 
     def _spans(self) -> Iterator[tuple[Part, slice]]:
         first = 0
@@ -209,7 +225,8 @@ def _whole_parts(folder: Path, removed: Mapping[str, list[int]]) -> list[Part]:
 
 def _load_part(folder: Path, name: str, removed: list[int]) -> Part:
     segment = Segment.load(folder / name)
-    if segment.faiss_index.ntotal != segment.window_edges[-1]:
+    sizes = segment.window_edges[-1], block_counts(np.diff(segment.frame_edges)).sum()
+    if (segment.faiss_index.ntotal, len(segment.blocks)) != sizes:
         raise ValueError("the segment's files disagree")
     present = np.ones(len(segment.item_ids), bool)
     present[removed] = False

@@ -1,4 +1,4 @@
-"""One immutable part of the melody index: some items' contours, and their windows in FAISS."""
+"""One immutable part of the melody index: some items' contours, embeddings and windows."""
 
 import os
 from collections.abc import Sequence
@@ -12,12 +12,13 @@ from numpy.typing import NDArray
 
 from indexer.kernel import kernel
 from indexer.melody.contour import Contour, semitones_of
+from indexer.melody.embeddings import embed_stored
 from indexer.melody.encoder import DIMENSIONS, centroids, encode
 from indexer.melody.windows import cut_windows, locate_windows, window_counts
 
 CODE_SCALE = 160  # Unit vectors are stored as bytes; no coordinate comes near 127 / 160.
 BATCH_WINDOWS = 65_536
-ARRAYS = ("item_ids", "stamps", "frame_edges", "window_edges", "frames", "faiss_bytes")
+ARRAYS = ("item_ids", "stamps", "frame_edges", "window_edges", "frames", "blocks", "faiss_bytes")
 
 
 @dataclass(frozen=True)
@@ -40,6 +41,7 @@ class Segment:
     frame_edges: NDArray[np.int64]
     window_edges: NDArray[np.int64]
     frames: Contour
+    blocks: NDArray[np.int8]  # of embeddings; `block_counts` says how many each item has
     faiss_bytes: NDArray[np.uint8]
 
     @classmethod
@@ -54,8 +56,8 @@ class Segment:
             numbers = np.arange(first, min(first + BATCH_WINDOWS, window_edges[-1]))
             items, starts, lengths = _locate(frame_edges, window_edges, numbers)
             index.add(_codes(encode(cut_windows(semitones, frame_edges[items] + starts, lengths))))
-        stored = faiss.serialize_index(index)
-        return cls(np.array(ids), np.array(stamps), frame_edges, window_edges, frames, stored)
+        arrays = frame_edges, window_edges, frames, embed_stored(contours)
+        return cls(np.array(ids), np.array(stamps), *arrays, faiss.serialize_index(index))
 
     @classmethod
     def load(cls, folder: Path) -> "Segment":
@@ -80,6 +82,7 @@ class Segment:
             np.concatenate([self.frame_edges, other.frame_edges[1:] + self.frame_edges[-1]]),
             np.concatenate([self.window_edges, other.window_edges[1:] + self.window_edges[-1]]),
             np.concatenate([self.frames, other.frames]),
+            np.concatenate([self.blocks, other.blocks]),
             faiss.serialize_index(index),
         )
 

@@ -1,6 +1,6 @@
-"""The second stage: candidates are aligned with the query, rigidly first and then by warping."""
+"""Aligns passages with the query frame by frame: rigidly, or by dynamic time warping."""
 
-from dataclasses import astuple, dataclass, replace
+from dataclasses import astuple, dataclass
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,8 +10,6 @@ from indexer.melody.index import MelodyIndex
 from query.melody import kernels
 from query.melody.candidates import Candidates
 
-BAND_SHARE = 0.13  # of the query's length, that a path may stray either way
-BAND_MARGIN_FRAMES = 5
 LANES = 64  # Candidates aligned at once; more would spill out of the processor's cache.
 
 # Costs are in semitones of error for one frame. All were chosen on the tuning singers.
@@ -71,25 +69,26 @@ def fit_rigidly(
 def align(
     index: MelodyIndex,
     query: Contour,
-    candidates: Candidates,
-    keys: NDArray[np.float32],
+    items: NDArray[np.int64],
+    guides: NDArray[np.int64],
     tolerance: Tolerance,
 ) -> Alignment:
-    """Warp each candidate onto the query, by `kernels.accumulate`.
+    """Warp each item onto the query, within a band about its guide.
 
-    keys: (candidates,), the query's semitones above each at the start.
+    guides: (items, frames + 2 * reach), the item's frame for each of the query's, and for as many
+    before and after them as a path may stray.
     """
-    band = 2 * int(BAND_SHARE * len(query) + BAND_MARGIN_FRAMES) + 1
+    band = guides.shape[1] - len(query) + 1
+    keys, _ = fit_rigidly(query, index.frames_at(items, guides[:, band // 2 :][:, : len(query)]))
     onset_costs = (query["onset"] > 0) * UNANSWERED_ONSET_COST
     rows = np.stack([semitones_of(query), frame_weights(query), onset_costs], 1, dtype=np.float32)
     limits = np.array(astuple(tolerance), np.float32)
-    costs = np.empty(len(candidates), np.float32)
-    paths = np.empty((len(candidates), len(query)), np.int64)
-    for first in range(0, len(candidates), LANES):
+    costs = np.empty(len(items), np.float32)
+    paths = np.empty((len(items), len(query)), np.int64)
+    for first in range(0, len(items), LANES):
         lanes = slice(first, first + LANES)
-        batch = candidates[lanes]
-        places = even_places(batch, len(query) + band - 1)
-        passages = _side_by_side(index, batch.item, places, limits).reshape(4, -1)
+        batch, places = items[lanes], guides[lanes]
+        passages = _side_by_side(index, batch, places, limits).reshape(4, -1)
         state = np.zeros((2, 2, band + 2, len(batch)), np.float32)
         state[:, kernels.COST, [0, -1]] = 1e9
         state[:, kernels.KEY] = keys[lanes]
@@ -99,13 +98,6 @@ def align(
         costs[lanes] = last_costs.min(axis=0) / len(query)
         kernels.backtrack(steps, last_costs.argmin(axis=0), places, paths[lanes])
     return Alignment(costs, paths)
-
-
-def refit(candidates: Candidates, places: NDArray[np.int64]) -> Candidates:
-    """The candidates with the centre and tempo of the straight line nearest to each path."""
-    offsets = np.arange(places.shape[1]) + 0.5 - places.shape[1] / 2
-    tempo_ratio = (places @ offsets / (offsets @ offsets)).clip(min=0.2)
-    return replace(candidates, centre=places.mean(axis=1) + 0.5, tempo_ratio=tempo_ratio)
 
 
 def _side_by_side(

@@ -1,6 +1,6 @@
 """The first stage: FAISS finds windows like the query's, and agreeing windows make a candidate."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,23 +9,22 @@ from indexer.melody.contour import Contour, semitones_of
 from indexer.melody.encoder import encode
 from indexer.melody.index import MelodyIndex
 from indexer.melody.windows import WINDOW_FRAMES, cut_windows
+from query.melody.rows import Rows
 
 LENGTH_STEP = 1.11  # The encoder bears half of this step as an error of tempo.
 SHORTEST_SHARE = 0.3  # of the query, that a window covers
 OVERLAP = 2.5  # windows of one length over each frame
 TEMPO_RANGE = 2.8  # A query may be this many times faster or slower than its tune.
-CANDIDATES_PER_ITEM, CANDIDATES_PER_NEIGHBOUR = 28, 18
+CANDIDATES_PER_NEIGHBOUR = 18
 FEWEST_NEIGHBOURS, MOST_NEIGHBOURS = 60, 400  # of each window
 SHARPNESS = 16.0  # How much more a closer window's vote counts.
 RARITY = 0.5  # How much more a window counts that has few like it in the archive.
 PLACE_BIN_SHARE = 0.3  # Votes agree within this share of the query's length...
 TEMPO_BIN = 0.35  # ...and this step of log tempo.
-SPREAD_TEMPOS = 1.13 ** np.arange(-5, 6)
-SPREAD_STEP_SHARE = 0.03  # of the query's length; alignment gains nothing from finer steps
 
 
 @dataclass(frozen=True)
-class Candidates:
+class Candidates(Rows):
     """Passages that the query may be, as parallel arrays."""
 
     item: NDArray[np.int64]
@@ -33,38 +32,18 @@ class Candidates:
     tempo_ratio: NDArray[np.float64]  # the item's frames for one of the query's
     votes: NDArray[np.float64]
 
-    def __len__(self) -> int:
-        return len(self.item)
-
-    def __getitem__(self, rows: NDArray[np.intp] | slice) -> "Candidates":
-        return Candidates(*(getattr(self, field.name)[rows] for field in fields(self)))
-
-    def __add__(self, other: "Candidates") -> "Candidates":
-        names = (field.name for field in fields(self))
-        return Candidates(*(np.r_[getattr(self, name), getattr(other, name)] for name in names))
-
-
-def candidates_for(
-    index: MelodyIndex, query: Contour, wanted: NDArray[np.bool_], items: int
-) -> Candidates:
-    """Passages of at least so many of the wanted items, if there are that many."""
-    candidates = propose(index, query, wanted, CANDIDATES_PER_ITEM * items)
-    if (lacking := items - len(np.unique(candidates.item))) > 0:  # as in a small archive
-        unproposed = wanted.copy()
-        unproposed[candidates.item] = False
-        others = np.flatnonzero(unproposed)[:lacking]
-        candidates += spread(index, len(query), others, CANDIDATES_PER_ITEM * items)
-    return candidates
-
 
 def propose(
-    index: MelodyIndex, query: Contour, wanted: NDArray[np.bool_], count: int
+    index: MelodyIndex, query: Contour, wanted: NDArray[np.bool_], count: int, neighbours: int = 0
 ) -> Candidates:
-    """Up to `count` passages of the wanted items, the most voted for first."""
+    """Up to `count` passages of the wanted items, the most voted for first.
+
+    neighbours: of each window; by default as many as `count` needs.
+    """
     starts, lengths = query_windows(len(query))
     vectors = encode(cut_windows(semitones_of(query), starts, lengths))
     per_window = np.clip(count // CANDIDATES_PER_NEIGHBOUR, FEWEST_NEIGHBOURS, MOST_NEIGHBOURS)
-    near = index.nearest(vectors, wanted, int(per_window))
+    near = index.nearest(vectors, wanted, neighbours or int(per_window))
 
     start, length = starts[near.query_window], lengths[near.query_window]
     log_tempo = np.log(near.length / length)
@@ -86,21 +65,6 @@ def propose(
         centre=np.bincount(group, vote * centre)[best] / votes[best],
         tempo_ratio=np.exp(np.bincount(group, vote * log_tempo)[best] / votes[best]),
         votes=votes[best].astype(float),
-    )
-
-
-def spread(index: MelodyIndex, frames: int, items: NDArray[np.int64], count: int) -> Candidates:
-    """About `count` passages, and some for every item, at even steps of place and tempo."""
-    lengths = index.frame_counts[items]
-    step = max(lengths.sum() * len(SPREAD_TEMPOS) / count, SPREAD_STEP_SHARE * frames)
-    counts = np.ceil(lengths / step).astype(np.int64)
-    number = np.arange(counts.sum()) - np.repeat(np.cumsum(counts) - counts, counts)
-    centres = (number + 0.5) * np.repeat(lengths / counts, counts)
-    return Candidates(
-        item=np.repeat(items, counts * len(SPREAD_TEMPOS)),
-        centre=np.repeat(centres, len(SPREAD_TEMPOS)),
-        tempo_ratio=np.tile(SPREAD_TEMPOS, len(centres)),
-        votes=np.zeros(len(centres) * len(SPREAD_TEMPOS)),
     )
 
 

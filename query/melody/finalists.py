@@ -1,76 +1,91 @@
-"""Narrows the candidates to the few that are worth every scorer's time, one for each item."""
+"""The third stage: the whole query is aligned with each of the best items, frame by frame."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
 from indexer.melody.contour import Contour
+from indexer.melody.embeddings import BLOCK_FRAMES, BLOCK_STEPS, STEP_FRAMES, embed_queries
 from indexer.melody.index import MelodyIndex
-from query.melody.alignment import LOOSE, STRICT, align, even_places, fit_rigidly, refit
-from query.melody.candidates import Candidates
+from query.melody.alignment import LOOSE, align
+from query.melody.local_alignment import trace
+from query.melody.rows import Rows
+from query.melody.shortlist import TEMPO_COSTS, TEMPOS, ranges
 
-WARPED_PER_FINALIST = 8
-# How the evidence at hand is weighed before warping and after; fitted on the tuning singers.
-RIGID_WEIGHTS = {"cost": -13.0, "tempo": -9.5, "votes": 1.1, "item votes": 1.1}
-WARPED_WEIGHTS = {"cost": -18.0, "tempo": -7.0, "votes": 0.35, "item votes": 0.6}
-LEAST_VOTE_SHARE = 1e-3
-LEAST_COST = 0.05  # Differences below this are rounding.
+Indices = NDArray[np.int64]
+REACH_BLOCKS = 36  # A path may go this far, three minutes, beyond the query's length.
+JUMP_COST = 8.0  # in log odds, of going on elsewhere in the item: a line was skipped or repeated
+BAND_FRAMES = 7  # How far warping may stray from the path of the embeddings.
+LEAST_JUMP_FRAMES = 9
+# Noise or a drone matches its like as well backwards; 99 melodies in 100 score less than this so.
+MOST_BACKWARD_SCORE, TEXTURE_PENALTY = 9.0, 1.5
+BATCH_CELLS = 2_000_000
 
 
 @dataclass(frozen=True)
-class Finalists:
-    candidates: Candidates
-    places: NDArray[np.int64]  # (finalists, frames) of the loose alignment
+class Finalists(Rows):
+    item: Indices
+    score: NDArray[np.floating]  # of the local alignment
+    paired: NDArray[np.bool_]  # (finalists, frames): the query's frames that it covers
+    places: Indices  # (finalists, frames): the item's frame for each of the query's
     frames: Contour  # at those places
-    loose_cost: NDArray[np.float32]
-    strict_cost: NDArray[np.float32]
+    tempo_ratio: NDArray[np.float64]  # the item's frames for one of the query's
 
 
-def choose_finalists(
-    index: MelodyIndex, query: Contour, candidates: Candidates, count: int
+def align_finalists(
+    index: MelodyIndex, query: Contour, items: Indices, tempos: Indices, blocks: Indices
 ) -> Finalists:
-    passages = index.frames_at(candidates.item, even_places(candidates, len(query)))
-    keys, rigid_cost = fit_rigidly(query, passages)
-    item_votes = np.bincount(candidates.item, candidates.votes).astype(float)[candidates.item]
-    order = _ranked(RIGID_WEIGHTS, candidates, rigid_cost, item_votes)
-    kept = np.union1d(
-        order[: WARPED_PER_FINALIST * count], _first_of_each_item(candidates, order)[:count]
-    )
-    rough = align(index, query, candidates[kept], keys[kept], LOOSE)
-    candidates = refit(candidates[kept], rough.places)
-    order = _ranked(WARPED_WEIGHTS, candidates, rough.cost, item_votes[kept])
-    kept = _first_of_each_item(candidates, order)[:count]
+    """Each item is tried at its one of `TEMPOS`, around its one of the blocks."""
+    reach = REACH_BLOCKS + len(query) // BLOCK_FRAMES
+    firsts = np.maximum(blocks - reach, index.block_edges[items])
+    ends = np.minimum(blocks + reach, index.block_edges[items + 1])
+    times = np.arange(-BAND_FRAMES, len(query) + BAND_FRAMES) + 0.5
+    (scores, backward), guides = np.empty((2, len(items))), np.empty((len(items), len(times)))
+    paired = np.empty((len(items), len(query)), bool)
+    used = np.unique(tempos)
+    queries = embed_queries([query] * len(used), TEMPOS[used].tolist())
+    for tempo, steps in zip(used, queries, strict=True):
+        rows = np.flatnonzero(tempos == tempo)
+        cells = (ends - firsts)[rows].sum() * BLOCK_STEPS * len(steps)
+        for batch in np.array_split(rows, min(1 + cells // BATCH_CELLS, len(rows))):
+            codes = index.blocks_at(ranges(firsts[batch], ends[batch]))
+            scores[batch], paths = trace(steps, codes, (ends - firsts)[batch], JUMP_COST)
+            backward[batch], _ = trace(steps[::-1], codes, (ends - firsts)[batch], JUMP_COST)
+            guides[batch], covered = _follow(paths, times * TEMPOS[tempo])
+            paired[batch] = covered[:, BAND_FRAMES:-BAND_FRAMES]
 
-    # A second alignment starts from the place, tempo and key that the first has found.
-    candidates = candidates[kept]
-    keys, _ = fit_rigidly(query, index.frames_at(candidates.item, rough.places[kept]))
-    loose, strict = (align(index, query, candidates, keys, each) for each in (LOOSE, STRICT))
-    frames = index.frames_at(candidates.item, loose.places)
-    return Finalists(refit(candidates, loose.places), loose.places, frames, loose.cost, strict.cost)
-
-
-def _ranked(
-    weights: Mapping[str, float],
-    candidates: Candidates,
-    cost: NDArray[np.float32],
-    item_votes: NDArray[np.floating],
-) -> NDArray[np.intp]:
-    least = LEAST_VOTE_SHARE * candidates.votes.max() or 1
-    evidence = {
-        "cost": log_cost(cost),
-        "tempo": np.log(candidates.tempo_ratio) ** 2,
-        "votes": np.log(candidates.votes + least),
-        "item votes": np.log(item_votes + least),
-    }
-    score = np.sum([weight * evidence[name] for name, weight in weights.items()], axis=0)
-    return np.argsort(-score, kind="stable")
+    scores -= TEMPO_COSTS[tempos] + TEXTURE_PENALTY * (backward - MOST_BACKWARD_SCORE).clip(min=0)
+    guides += (firsts - index.block_edges[items])[:, None] * BLOCK_FRAMES
+    warped = align(index, query, items, np.floor(guides).astype(np.int64), LOOSE)
+    frames = index.frames_at(items, warped.places)
+    pace = _pace(warped.places, paired)
+    return Finalists(items, scores, paired, warped.places, frames, pace)
 
 
-def log_cost(cost: NDArray[np.float32]) -> NDArray[np.float32]:
-    return np.log(cost + LEAST_COST)
+def _pace(places: NDArray[np.integer], paired: NDArray[np.bool_]) -> NDArray[np.float64]:
+    """How far each row moves for a frame of the query, where it is paired and does not jump."""
+    lag = min(20, places.shape[1] // 2)
+    moves = (places[:, lag:] - places[:, :-lag]) / lag
+    usual = np.median(moves, axis=1, keepdims=True)
+    weights = (np.abs(moves - usual) < 0.4 * usual) * (paired[:, lag:] + 1e-3) + 1e-9
+    return np.average(moves, axis=1, weights=weights).clip(min=0.2)
 
 
-def _first_of_each_item(candidates: Candidates, order: NDArray[np.intp]) -> NDArray[np.intp]:
-    return order[np.sort(np.unique(candidates.item[order], return_index=True)[1])]
+def _follow(
+    paths: Indices, times: NDArray[np.float64]
+) -> tuple[NDArray[np.float64], NDArray[np.bool_]]:
+    """Where each path is at these frames of the stretched query, and whether it is under way."""
+    numbers, is_paired = np.arange(paths.shape[1]), paths >= 0
+    latest = np.maximum.accumulate(np.where(is_paired, numbers, -1), axis=1)
+    source = np.where(latest < 0, is_paired.argmax(axis=1)[:, None], latest)
+    lead = (np.take_along_axis(paths, source, axis=1) - source) * STEP_FRAMES
+
+    # A lead changes by whole steps; small changes are spread over the steps around them.
+    changes = np.diff(lead, axis=1, prepend=lead[:, :1])
+    jumps = np.cumsum(changes * (np.abs(changes) >= LEAST_JUMP_FRAMES), axis=1)
+    centres = (times / STEP_FRAMES - 0.5).clip(0, numbers[-1])
+    weights = (2 - np.abs(numbers[:, None] - centres)).clip(min=0)
+    nearest = np.rint(centres).astype(np.intp)
+    places = times + (lead - jumps) @ (weights / weights.sum(axis=0)) + jumps[:, nearest]
+    return places, ((latest >= 0) & (numbers <= latest[:, -1:]))[:, nearest]

@@ -1,7 +1,7 @@
 """A small network that reads an alignment, and says how much likelier it is true than chance.
 
-An alignment's cost cannot tell a singer's slip from another tune, or a telling phrase from a held
-note that fits anything. The network sees both melodies, their rhythm and their errors together.
+Embeddings are made apart, and know only a few seconds. The judge sees both melodies, their rhythm
+and their errors together, and so whether the key holds and whether an error is a singer's slip.
 """
 
 from pathlib import Path
@@ -17,13 +17,14 @@ from query.melody.finalists import Finalists
 
 Floats = NDArray[np.float32]
 JUDGE_FILE = Path(__file__).with_name("judge.onnx")
-CHANNELS = 21
+CHANNELS = 22
 KEY_REACH_FRAMES = 10
 
 
 def judge(index: MelodyIndex, query: Contour, finalists: Finalists) -> Floats:
-    """The log odds of each finalist, as they would be in an archive of about 2,000 tunes."""
-    return load_network(JUDGE_FILE)(describe(index, query, finalists)[:, : len(query) // 2 * 2])
+    """For each finalist, the log odds to add to the score of its local alignment."""
+    inputs = describe(index, query, finalists)[:, : len(query) // 2 * 2]
+    return load_network(JUDGE_FILE)(inputs)
 
 
 def describe(index: MelodyIndex, query: Contour, finalists: Finalists) -> Floats:
@@ -37,11 +38,11 @@ def describe(index: MelodyIndex, query: Contour, finalists: Finalists) -> Floats
     nearby = _smoothing(query)
     local_errors = _from_local_mean(errors, nearby)
 
-    tempo = finalists.candidates.tempo_ratio[:, None]
-    moves = np.diff(places, axis=1, prepend=places[:, :1] - 1)
-    passed = index.frames_at(finalists.candidates.item, places - 1)["onset"] * (moves > 1)
+    tempo = finalists.tempo_ratio[:, None]
+    moves = np.diff(places, axis=1, prepend=places[:, :1] - 1).clip(-1, 5)
+    passed = index.frames_at(finalists.item, places - 1)["onset"] * (moves > 1)
     onsets = np.maximum(frames["onset"] * (moves > 0), passed)
-    lengths = index.frame_counts[finalists.candidates.item, None]
+    lengths = index.frame_counts[finalists.item, None]
     channels = (
         *(np.tanh(each / 2) for each in (errors, local_errors)),
         *(np.log1p(6 * each * each) / 2 for each in (errors, local_errors)),
@@ -52,6 +53,7 @@ def describe(index: MelodyIndex, query: Contour, finalists: Finalists) -> Floats
         3 * np.log(tempo),
         (places < -1) | (places > lengths),
         np.exp(-np.arange(len(query)) / 3),
+        finalists.paired,
     )
     described = np.empty((*places.shape, CHANNELS), np.float32)
     for number, channel in enumerate(channels):

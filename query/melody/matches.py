@@ -1,17 +1,20 @@
 """What a search answers: where each match lies, and in what key and tempo."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from indexer.arrays import sigmoid
 from indexer.melody.contour import FRAME_S, Contour
 from indexer.melody.index import MelodyIndex
 from indexer.pitch.track import HOP_S
-from query.melody.scorers import Scores
+from query.melody.finalists import Finalists
+from query.melody.scorers import papers_scores
 
 SCORE_SCALE = 4.0  # A score, unlike a confidence, still tells two certain matches apart.
+LOOSE_END_FRAMES = 25  # A match that leaves less of the query at either end covers that too.
 
 
 @dataclass(frozen=True)
@@ -30,51 +33,37 @@ class MelodyMatch:
 
 @dataclass(frozen=True)
 class MelodyAnswer:
+    """`tunes` groups the matches, in their order. Each has the ids of a tune's performances, the
+    likeliest first, and with them those that are not among the matches.
+    """
+
     found: bool
     matches: tuple[MelodyMatch, ...]
+    tunes: tuple[tuple[str, ...], ...] = ()
 
 
-@dataclass(frozen=True)
-class Hit:
-    """One passage of the query, found in one item."""
-
-    item: int
-    log_odds: float
-    fused_score: float
-    first_frame: int  # of the passage, in the query
-    scores: Scores
-    row: int  # of the item, among the finalists
-
-    @property
-    def extent(self) -> tuple[int, int]:
-        return self.first_frame, self.first_frame + len(self.scores.query)
-
-
-def describe_match(index: MelodyIndex, log_odds: float, hits: list[Hit]) -> MelodyMatch:
-    """One item's match, told from the best of its hits."""
-    best = max(hits, key=lambda each: each.log_odds)
-    query, finalists = best.scores.query, best.scores.finalists
-    frames, pace = finalists.frames[best.row], finalists.candidates.tempo_ratio[best.row]
-
-    # The match runs on, at its own pace, over the other passages that were found in this item.
-    extents = np.array([each.extent for each in hits if each.log_odds > 0 or each is best])
-    beyond = np.array([extents.min(), extents.max()]) - best.extent
-    reach = np.rint(pace * beyond).astype(np.int64)
-    ends = index.frames_at(np.array([best.item]), finalists.places[best.row, [[0, -1]]] + reach)
-    start_s, last_s = (ends["source_hop"][0] * HOP_S).tolist()
-
-    score = float(sigmoid(log_odds / SCORE_SCALE))
-    shown = {name: float(each[best.row]) for name, each in best.scores.shown.items()}
-    return MelodyMatch(
-        item_id=str(index.item_ids[best.item]),
-        score=score,
-        confidence=float(sigmoid(log_odds)),
-        start_s=start_s,
-        end_s=last_s + FRAME_S,
-        transposition_cents=_transposition_cents(query, frames),
-        tempo_ratio=float(np.polyfit(query["source_hop"], frames["source_hop"], 1)[0]),
-        scores={"melody": score, **shown},
-    )
+def describe_matches(
+    index: MelodyIndex, query: Contour, finalists: Finalists, log_odds: NDArray[np.floating]
+) -> Iterator[MelodyMatch]:
+    shown = papers_scores(index, query, finalists)
+    for row, frames in enumerate(finalists.frames):
+        paired = np.flatnonzero(finalists.paired[row])
+        first, last = (paired[0], paired[-1]) if len(paired) else (0, len(query) - 1)
+        first = first if first > LOOSE_END_FRAMES else 0
+        last = last if last < len(query) - 1 - LOOSE_END_FRAMES else len(query) - 1
+        asked, frames_found = query[first : last + 1], frames[first : last + 1]
+        times_s = frames_found["source_hop"] * HOP_S
+        score = float(sigmoid(log_odds[row] / SCORE_SCALE))
+        yield MelodyMatch(
+            item_id=str(index.item_ids[finalists.item[row]]),
+            score=score,
+            confidence=float(sigmoid(log_odds[row])),
+            start_s=float(times_s.min()),
+            end_s=float(times_s.max()) + FRAME_S,
+            transposition_cents=_transposition_cents(asked, frames_found),
+            tempo_ratio=float(finalists.tempo_ratio[row]),
+            scores={"melody": score, **{name: float(each[row]) for name, each in shown.items()}},
+        )
 
 
 def _transposition_cents(query: Contour, frames: Contour) -> float:

@@ -8,10 +8,8 @@ def test_a_search_runs_on_one_thread_and_gives_the_others_back(archive, write_tu
         return {pool["num_threads"] for pool in threadpool_info() if "faiss" in pool["filepath"]}
 
     archive.ingest(tune := write_tune("tune.mid", 1))
-    seen, gather = [], search.retrieve_and_score
-    monkeypatch.setattr(
-        search, "retrieve_and_score", lambda *a: seen.append(threads()) or gather(*a)
-    )
+    seen, gather = [], search.shortlist
+    monkeypatch.setattr(search, "shortlist", lambda *a: seen.append(threads()) or gather(*a))
     with threadpool_limits(2):
         before = threads()
         archive.query(tune)

@@ -17,6 +17,18 @@ class Performance:
     written_s: NDArray[np.float64]  # for each frame, the moment of the tune that it renders
 
 
+def perform(notes: Notes, rng: np.random.Generator) -> PitchTrack:
+    """A musician's rendition: in tune and nearly in time, with all the graces of a voice."""
+    count = len(notes)
+    sway = np.exp(rng.normal(0, rng.uniform(0.03, 0.2), count))
+    consonant_s = (rng.random(count) < rng.uniform(-0.2, 0.8)) * rng.uniform(0.02, 0.14, count)
+    rest_s = np.maximum(notes.rest_s, np.minimum(consonant_s, 0.5 * notes.length_s))
+    tuning = rng.normal(0, rng.uniform(0.03, 0.25), count)
+    played = Notes(notes.semitones + tuning, notes.length_s * sway, rest_s * sway)
+    _, pitch, sounding = _sound(played, rng)
+    return PitchTrack(cents_to_hz(np.where(sounding, 100 * pitch, np.nan)))
+
+
 def sing(notes: Notes, rng: np.random.Generator, *, tempo_ratio: float = 1.0) -> Performance:
     clumsiness = rng.beta(1.1, 2.6)
     notes = _leave_out_ornaments(notes, rng)
@@ -24,19 +36,25 @@ def sing(notes: Notes, rng: np.random.Generator, *, tempo_ratio: float = 1.0) ->
         notes = _bring_into_range(notes)
     sung = Notes(_mistune(notes, clumsiness, rng), *_mistime(notes, clumsiness, tempo_ratio, rng))
 
+    times_s, pitch, sounding = _sound(sung, rng)
+    written_s = np.interp(times_s, sung.edges_s, notes.edges_s)
+    if rng.random() < 0.22:  # Some pitch tracks come with their pauses cut out.
+        frames = np.flatnonzero(sounding)
+        kept = frames[np.arange(len(pitch)) * len(frames) // len(pitch)]
+        pitch, written_s, sounding = pitch[kept], written_s[kept], sounding[kept]
+    return Performance(PitchTrack(cents_to_hz(np.where(sounding, 100 * pitch, np.nan))), written_s)
+
+
+def _sound(
+    sung: Notes, rng: np.random.Generator
+) -> tuple[NDArray[np.float64], NDArray[np.float64], NDArray[np.bool_]]:
+    """Each frame's time and pitch, and whether it sounds."""
     edges_s = sung.edges_s
     times_s = np.arange(0, edges_s[-1], HOP_S).clip(max=edges_s[-1] - 1e-6)
     note = np.searchsorted(edges_s, times_s, side="right") - 1
     since_s, until_s = times_s - edges_s[note], edges_s[note + 1] - times_s - sung.rest_s[note]
     pitch = _voice(sung, note, since_s, until_s, rng) + tracker_errors(len(note), rng)
-    written_s = np.interp(times_s, edges_s, notes.edges_s)
-
-    sounding = until_s > 0
-    if rng.random() < 0.22:  # Some pitch tracks come with their pauses cut out.
-        frames = np.flatnonzero(sounding)
-        kept = frames[np.arange(len(note)) * len(frames) // len(note)]
-        pitch, written_s, sounding = pitch[kept], written_s[kept], sounding[kept]
-    return Performance(PitchTrack(cents_to_hz(np.where(sounding, 100 * pitch, np.nan))), written_s)
+    return times_s, pitch, until_s > 0
 
 
 def _leave_out_ornaments(notes: Notes, rng: np.random.Generator) -> Notes:

@@ -133,3 +133,68 @@ def test_a_singer_who_shrinks_or_stretches_every_leap_is_understood(index, scale
     cents = hum(TUNES["11"]).cents
     sung = np.nanmean(cents) + scale * (cents - np.nanmean(cents))
     assert search_melody(index, PitchTrack(cents_to_hz(sung))).matches[0].item_id == "11"
+
+
+def performances(tune, count):
+    """Each singer is out of tune in their own way, and has their own key and tempo."""
+    sung = (
+        tune.varied(transposition_cents=130 * n, tempo_ratio=0.85 + 0.05 * (n % 7))
+        for n in range(count)
+    )
+    return {
+        f"sibling {n}": perform(each, error_cents=55, glide_s=0.1, seed=n + 1)
+        for n, each in enumerate(sung)
+    }
+
+
+def others():
+    return {name: perform(tune) for name, tune in TUNES.items() if name != "1"}
+
+
+def test_more_performances_make_a_doubtful_query_surer(tmp_path):
+    siblings = performances(TUNES["1"], 14)
+    index = index_of(tmp_path, others() | siblings)
+    query = hum(TUNES["1"], length_s=5)
+    among_all = search_melody(index, query, top=20).matches
+    first = next(match for match in among_all if match.item_id in siblings)
+    alone = search_melody(index, query, exclude=siblings.keys() - {first.item_id}).matches
+    assert first.confidence > next(x.confidence for x in alone if x.item_id == first.item_id)
+
+
+@pytest.mark.parametrize("count", [14, 90])
+def test_a_tune_counts_its_performances_listed_or_not(tmp_path, count):
+    siblings = performances(TUNES["1"], count)
+    answer = search_melody(index_of(tmp_path, others() | siblings), hum(TUNES["1"]), top=5)
+    assert answer.found
+    assert [set(tune) for tune in answer.tunes] == [set(siblings)]
+
+
+def test_every_match_is_in_one_tune(index):
+    answer = search_melody(index, hum(TUNES["6"]))
+    listed = [match.item_id for match in answer.matches]
+    assert answer.tunes[0] == ("6",)
+    assert sorted(x for tune in answer.tunes for x in tune if x in listed) == sorted(listed)
+
+
+def test_a_family_is_believed_with_its_member_but_only_where_it_may_answer(index):
+    family = ["2", "drone", "30", "31"]
+    answer = search_melody(index, hum(TUNES["2"]), exclude=["31"], family_of=lambda _: family)
+    believed = [match.item_id for match in answer.matches if match.confidence > 0.5]
+    assert believed[0] == "2"
+    assert set(believed) == set(answer.tunes[0]) == {"2", "drone", "30"}
+
+
+def test_a_long_query_that_skips_and_repeats_lines_is_one_match(index):
+    spans = (0, 7), (14, 7), (14, 7), (3, 9)
+    sung = np.concatenate([hum(TUNES["12"], *span).hz for span in spans])
+    whole = search_melody(index, PitchTrack(sung)).matches[0]
+    assert (whole.item_id, whole.start_s, whole.end_s) == pytest.approx(("12", 0, 21), abs=1.5)
+    assert whole.score > search_melody(index, hum(TUNES["12"], 0, 14)).matches[0].score
+
+
+@pytest.mark.parametrize(("stored", "asked"), [(3.0, 3.0), (1.0, 2.5), (2.5, 1.0)])
+def test_fast_playing_is_followed(tmp_path, stored, asked):
+    tracks = {name: perform(tune.varied(tempo_ratio=stored)) for name, tune in TUNES.items()}
+    answer = search_melody(index_of(tmp_path, tracks), hum(TUNES["8"], 2, 20, tempo=asked))
+    assert (answer.found, answer.matches[0].item_id) == (True, "8")
+    assert answer.matches[0].tempo_ratio == pytest.approx(asked / stored, rel=0.1)
