@@ -62,7 +62,7 @@ def run(data: Path) -> Iterator[Figure]:
         yield from _figures(f"{HUMS_PER_TUNE} hums a tune", archive, floors)
     with tune_archive("all-hums", partial(hums, data, most=None)) as archive:
         from_scratch(archive)
-        yield from _figures("all hums", archive, {})
+        yield from _figures("all hums", archive, {}, every=10)
 
 
 def from_scratch(archive: Archive) -> Stopwatch:
@@ -107,7 +107,12 @@ def hums(data: Path, most: int | None = HUMS_PER_TUNE) -> Iterator[Tune]:
 
 
 def _figures(
-    name: str, archive: Archive, floors: Mapping[str, float], *, halved: bool = False
+    name: str,
+    archive: Archive,
+    floors: Mapping[str, float],
+    *,
+    halved: bool = False,
+    every: int = 1,
 ) -> Iterator[Figure]:
     tunes = {item_id: work for item_id, (work,) in entered(archive.database, "work").items()}
     lists = {
@@ -115,13 +120,13 @@ def _figures(
             (tunes.get(match.id) == tune, (match.confidence or 0) >= 0.5)
             for match in archive.similar(each, by="melody", top=LISTED).matches
         ]
-        for each, tune in tunes.items()
+        for each, tune in sorted(tunes.items())[::every]
     }
     groups = [[member.id for member in family.members] for family in archive.families()]
     held_out = sorted(set(tunes.values()))[1::2]
     whole, half = (
         _measures(lists, groups, tunes, scored)
-        for scored in (tunes, [each for each in tunes if tunes[each] in held_out])
+        for scored in (lists, [each for each in lists if tunes[each] in held_out])
     )
     for measure, value, apart in zip(MEASURES, whole, half, strict=True):
         note = f"{apart:.3f} on the families not tuned on" if halved else ""

@@ -5,10 +5,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 FULL_LIKENESS = 0.5
-LIKENESS_WEIGHT = 0.3
-# Kinship is at least this within a family, and for a likeness that rises between these bounds.
-ASSURED_KINSHIP, DOUBTFUL_LIKENESS, SURE_LIKENESS = 0.7, 0.17, 0.27
-EVEN_SCORE, SCORE_SCALE = 0.5, 0.06
+LIKENESS_WEIGHT = 0.2
+# Kinship counts for so much outside a family: in a small archive, walks follow any weak link.
+STRANGERS_SHARE = 0.55
+# It is at least this within a family, and for a likeness that rises between these bounds.
+ASSURED_KINSHIP, DOUBTFUL_LIKENESS, SURE_LIKENESS = 0.7, 0.17, 0.255
+EVEN_SCORE, SCORE_SCALE = 0.545, 0.045
 
 Reach = Mapping[str, float]  # The root of the share of walks that end at each item: a unit vector.
 
@@ -30,10 +32,12 @@ def kinship(first: Reach, second: Reach) -> float:
 
 def melody_score(likeness: float, first: Standing, second: Standing) -> float:
     """From 0 to 1, and the same both ways round."""
-    assured = min(max((likeness - DOUBTFUL_LIKENESS) / (SURE_LIKENESS - DOUBTFUL_LIKENESS), 0), 1)
+    kin = kinship(first.reach, second.reach)
     if first.family_id and first.family_id == second.family_id:
-        assured = 1
-    kin = max(kinship(first.reach, second.reach), ASSURED_KINSHIP * assured)
+        kin = max(kin, ASSURED_KINSHIP)
+    else:
+        assured = (likeness - DOUBTFUL_LIKENESS) / (SURE_LIKENESS - DOUBTFUL_LIKENESS)
+        kin = max(STRANGERS_SHARE * kin, ASSURED_KINSHIP * min(assured, 1))
     return LIKENESS_WEIGHT * min(likeness / FULL_LIKENESS, 1) + (1 - LIKENESS_WEIGHT) * kin
 
 

@@ -8,10 +8,10 @@ from itertools import count
 from query.families.reach import Pair
 
 # The mean kinship that joins two lone items, and two large groups: a mean of many is surer.
-LONE_KINSHIP, CROWD_KINSHIP = 0.85, 0.3
-SMALLER_POWER, LARGER_POWER = 0.5, 0.1  # how fast the size of each leads from one to the other
+LONE_KINSHIP, CROWD_KINSHIP = 0.75, 0.3
+SMALLER_POWER, LARGER_POWER = 0.3, 0.15  # how fast the size of each leads from one to the other
 # The mean likeness of samples of two groups: less keeps them apart, and more joins them.
-LEAST_LIKENESS, JOINING_LIKENESS = 0.115, 0.17
+LEAST_LIKENESS, JOINING_LIKENESS = 0.1, 0.17
 WIDEST_GAP = 0.3  # It may fall no further below the likeness within either, unless it is strong.
 STRONG_LIKENESS = 0.205  # A link of this strength gets two groups measured...
 LEAST_MEASURED_MEMBERS, SAMPLE = 12, 6  # ...if they have so many members in all

@@ -5,6 +5,7 @@ Two items whose walks end in the same places are kin, even if they are little al
 
 from collections.abc import Iterator, Mapping, Sequence
 from heapq import nlargest
+from itertools import chain
 
 import numpy as np
 from scipy import sparse
@@ -13,33 +14,30 @@ from indexer.arrays import sigmoid
 from query.families.belief import Reach
 
 NEAREST = 10  # of an item's links are walked
-EVEN_LIKENESS, LIKENESS_SCALE = 0.21, 0.02  # A link's weight is a logistic curve of its likeness...
-STAYING_WEIGHT = 2.0  # ...against this weight for standing still.
-GOING_ON, ROUNDS = 0.85, 6
-LEAST_SHARE = 0.003
+EVEN_LIKENESS, LIKENESS_SCALE = 0.2, 0.03  # A link's weight is a logistic curve of its likeness...
+STAYING_WEIGHT = 1.0  # ...against this weight for standing still.
+GOING_ON, ROUNDS = 0.88, 8
+LEAST_SHARE = 0.0005
 LEAST_KINSHIP = 0.1  # Less cannot sway a family.
 BATCH_ITEMS = 2000
 
-Links = Mapping[
-    str, Mapping[str, float]
-]  # Each item's likeness to the items that it is linked with.
+Links = Mapping[str, Mapping[str, float]]  # Each item's likeness to those that it is linked with.
 Pair = tuple[str, str]  # The lesser id first.
 
 
 def diffuse(ids: Sequence[str], links: Links, beyond: Mapping[str, Reach]) -> dict[str, Reach]:
     """The reach of these items, given that of the items `beyond` them that they are linked with."""
-    moves: dict[str, Mapping[str, float]] = {}
-    for item_id in ids:
-        near = nlargest(NEAREST, sorted(links.get(item_id, {}).items()), key=lambda link: link[1])
-        weights = sigmoid((np.array([own for _, own in near]) - EVEN_LIKENESS) / LIKENESS_SCALE)
-        shares = np.append(weights, STAYING_WEIGHT) / (weights.sum() + STAYING_WEIGHT)
-        moves[item_id] = dict(zip([*dict(near), item_id], shares.tolist(), strict=True))
-    names = list(
-        dict.fromkeys([*ids, *(x for row in (*moves.values(), *beyond.values()) for x in row)])
-    )
-    walk, outer = _matrix(list(moves.values()), names), names[len(ids) :]
-    fixed = _matrix([beyond.get(each, {each: 1.0}) for each in outer], names).power(2)
-    ends = starts = sparse.eye_array(len(ids), len(names), format="csr")
+    if not ids:
+        return {}
+    moves = [_weights(each, links.get(each, {})) for each in ids]
+    names = list(dict.fromkeys(chain(ids, *moves, *beyond.values())))
+    walk = _matrix(moves, names)
+    # Every walk nearby ends at an item with many strong links, so ending there says less.
+    worth = 1 / walk.sum(axis=1)
+    walk = sparse.diags_array(worth) @ walk
+    outer = [beyond.get(each, {each: 1.0}) for each in names[len(ids) :]]
+    fixed = _matrix(outer, names).power(2) * worth.mean()
+    ends = starts = sparse.diags_array(worth, shape=walk.shape, format="csr")
     for _ in range(ROUNDS):
         ends = (1 - GOING_ON) * starts + GOING_ON * (walk @ sparse.vstack([ends, fixed], "csr"))
         ends.data[ends.data < LEAST_SHARE] = 0
@@ -65,6 +63,12 @@ def kinships(reaches: Mapping[str, Reach]) -> Iterator[tuple[Pair, float]]:
             *(x[kept].tolist() for x in (*products.coords, products.data)), strict=True
         ):
             yield (ids[first + row], ids[column]), own
+
+
+def _weights(item_id: str, links: Mapping[str, float]) -> dict[str, float]:
+    near = dict(nlargest(NEAREST, sorted(links.items()), key=lambda link: link[1]))
+    weights = sigmoid((np.array([*near.values()]) - EVEN_LIKENESS) / LIKENESS_SCALE).tolist()
+    return dict(zip(near, weights, strict=True)) | {item_id: STAYING_WEIGHT}
 
 
 def _matrix(rows: Sequence[Mapping[str, float]], names: Sequence[str]) -> sparse.csr_array:

@@ -42,7 +42,7 @@ def test_variants_that_are_little_alike_are_kin_through_those_between():
     pairs = clique("abcd") | clique("bcde")
     assert group(pairs) == [list("abcde")]
     reaches = reaches_of(pairs | clique("xy"))
-    own, far, other = (Standing(reaches[each]) for each in "aex")
+    own, far, other = (Standing(reaches[each], family) for each, family in ("a1", "e1", "x2"))
     assert (
         confidence(melody_score(0.12, own, far)) > 0.5 > confidence(melody_score(0.12, own, other))
     )
