@@ -4,28 +4,31 @@ import heapq
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import count
+from statistics import fmean, median_low
 
 from query.families.reach import Pair
 
 # The mean kinship that joins two lone items, and two large groups: a mean of many is surer.
-LONE_KINSHIP, CROWD_KINSHIP = 0.75, 0.3
+LONE_KINSHIP, CROWD_KINSHIP = 0.8, 0.3
 SMALLER_POWER, LARGER_POWER = 0.3, 0.15  # how fast the size of each leads from one to the other
 # The mean likeness of samples of two groups: less keeps them apart, and more joins them.
 LEAST_LIKENESS, JOINING_LIKENESS = 0.1, 0.17
-WIDEST_GAP = 0.3  # It may fall no further below the likeness within either, unless it is strong.
+# Nor may it be weak, and lie so far below the likeness within one group, or within two large ones.
+WIDEST_GAP, WIDEST_LARGE_GAP = 0.3, 0.09
 STRONG_LIKENESS = 0.205  # A link of this strength gets two groups measured...
 LEAST_MEASURED_MEMBERS, SAMPLE = 12, 6  # ...if they have so many members in all
+FEW_PAIRS = 4  # One medley would sway their mean, so their lower median is taken.
 
-MeanLikeness = Callable[[Sequence[str], Sequence[str]], float]
+Likenesses = Callable[[Sequence[str], Sequence[str]], Sequence[float]]
 
 
 class Grouping:
     """Groups, each known by one member. Those that a person calls one tune are joined last."""
 
     def __init__(
-        self, mean_likeness: MeanLikeness, same: Iterable[Pair] = (), different: Iterable[Pair] = ()
+        self, likenesses: Likenesses, same: Iterable[Pair] = (), different: Iterable[Pair] = ()
     ) -> None:
-        self._mean_likeness = mean_likeness
+        self._likenesses = likenesses
         self._measured: dict[tuple[str, str, int, int], float] = {}
         self._groups, self._families = _Partition(), _Partition()
         self._barred: dict[str, set[str]] = defaultdict(set)  # By a family's leader: other items.
@@ -80,9 +83,11 @@ class Grouping:
 
     def _is_borne_out(self, first: str, second: str) -> bool:
         """Walks cross a medley, and count the takes of one singer as so many witnesses."""
-        groups = [each for each in (first, second) if len(self._groups.of(each)) > 1]
-        within = max((self._measure(each, each) for each in groups), default=1.0)
-        needed = min(max(within - WIDEST_GAP, LEAST_LIKENESS), STRONG_LIKENESS)
+        sizes = {each: len(self._groups.of(each)) for each in (first, second)}
+        within = [self._measure(each, each) for each in sizes if sizes[each] > 1] or [1.0]
+        needed = min(max(max(within) - WIDEST_GAP, LEAST_LIKENESS), STRONG_LIKENESS)
+        if min(sizes.values()) >= SAMPLE:  # Two well attested tunes may just be alike.
+            needed = max(needed, min(min(within) - WIDEST_LARGE_GAP, JOINING_LIKENESS))
         return self._measure(first, second) >= needed
 
     def _measure(self, *leaders: str) -> float:
@@ -93,7 +98,8 @@ class Grouping:
         if key not in self._measured:
             samples = heapq.nsmallest(SAMPLE, own), heapq.nsmallest(SAMPLE, other)
             halves = samples[0][::2], samples[0][1::2]
-            self._measured[key] = self._mean_likeness(*(halves if first == second else samples))
+            found = self._likenesses(*(halves if first == second else samples)) or [0.0]
+            self._measured[key] = fmean(found) if len(found) > FEW_PAIRS else median_low(found)
         return self._measured[key]
 
     def _join(self, first: str, second: str) -> bool:

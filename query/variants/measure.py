@@ -14,6 +14,7 @@ from indexer.outline.warping import KEYS, Costs, best_keys, follow
 PRIOR_STEPS = 15  # As if so many more steps had gained nothing: a few notes prove little.
 # Long melodies agree less by chance. These are the bounds and the power of a length's say.
 USUAL_STEPS, LEAST_LENGTH, MOST_LENGTH, LENGTH_POWER = 90, 0.8, 5.0, 0.15
+LONG_LENGTH, LONG_CHANCE = 1.5, 0.03  # But beyond this length a mode's stock phrases add up.
 SHOWN = Costs(chance=0.5, warp=0.25, leap=6.0)  # People are shown no agreement that may be chance.
 ONE_INTERVAL_CENTS = 90
 MOST_TRACED_CELLS = 8_000_000  # 32 MB
@@ -33,8 +34,11 @@ def likeness(pairs: Sequence[Pair]) -> NDArray[np.float64]:
     gains, _ = follow([each.steps for each in numbers], passes, Costs())
     counts = np.array([len(each) for each in numbers])[[firsts, seconds]]
     shares = gains.reshape(2, -1) / (counts + PRIOR_STEPS)
+    # The shorter has the more say, so that a fragment or a missing section is forgiven.
+    share = (shares * counts[::-1]).sum(axis=0) / counts.sum(axis=0)
     length = (np.sqrt(counts.prod(axis=0)) / USUAL_STEPS).clip(LEAST_LENGTH, MOST_LENGTH)
-    return (shares.mean(axis=0) * length**LENGTH_POWER).clip(0)
+    chance = LONG_CHANCE * np.log(length / LONG_LENGTH).clip(0)
+    return ((share - chance) * length**LENGTH_POWER).clip(0)
 
 
 def trace(first: Outline, second: Outline) -> tuple[NDArray[np.int32], float]:

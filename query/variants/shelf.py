@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
+from itertools import product
 
 from indexer.features.registry import INDEXED_MELODY
 from indexer.features.values import Summary
@@ -30,10 +31,10 @@ class Shelf:
         track = load_for_index(self.database, item_id, INDEXED_MELODY)
         return track if isinstance(track, PitchTrack) else None
 
-    def mean_likeness(self, firsts: Sequence[str], seconds: Sequence[str]) -> float:
+    def likenesses(self, firsts: Sequence[str], seconds: Sequence[str]) -> list[float]:
+        """Of each of the first with each of the second."""
         own, others = self.outlines(firsts).values(), self.outlines(seconds).values()
-        pairs = [(first, second) for first in own for second in others]
-        return float(likeness(pairs).sum()) / max(len(pairs), 1)
+        return likeness(list(product(own, others))).tolist()
 
     def _load(self, item_id: str) -> Outline | None:
         stored = load_for_index(self.database, item_id, OUTLINE.name)

@@ -23,11 +23,11 @@ def reaches_of(pairs):
 
 
 def group(pairs, truth=None, **said):
-    def mean_likeness(firsts, seconds):
+    def likenesses(firsts, seconds):
         crossed = [(min(x, y), max(x, y)) for x in firsts for y in seconds]
-        return sum((truth or pairs).get(each, 0.05) for each in crossed) / len(crossed)
+        return [(truth or pairs).get(each, 0.05) for each in crossed]
 
-    grouping = Grouping(mean_likeness, **said)
+    grouping = Grouping(likenesses, **said)
     if pairs:
         grouping.join_kin(kinships(reaches_of(pairs)))
     grouping.join_alike(pairs)
@@ -54,6 +54,12 @@ def test_a_medley_does_not_join_two_families():
     found = group(clique("abcdefg") | clique("hijklmn") | medley)
     assert len(found) == 2
     assert not any({"a", "h"} <= set(each) for each in found)
+
+
+def test_an_unsplit_tape_does_not_join_its_songs():
+    assert group({("a", "t"): 0.4, ("b", "t"): 0.35, ("c", "t"): 0.3}) in (
+        [[x, "t"]] for x in "abc"
+    )
 
 
 def test_a_family_of_hundreds_stays_whole_though_each_links_only_its_nearest():

@@ -43,6 +43,7 @@ VARIANTS = {
     "twice as fast": lambda notes: folded(notes, note_s=NOTE_S / 2),
     "slow": lambda notes: folded(notes, note_s=NOTE_S * 2),
     "stanzas": lambda notes: folded(np.tile(notes, 7)),
+    "fragment": lambda notes: folded(notes[12:36]),
     "missing line": lambda notes: folded(np.r_[notes[:12], notes[24:]]),
     "changed notes": lambda notes: folded(notes + 2 * (np.arange(48) % 6 == 3)),
     "dropped notes": lambda notes: folded(notes[np.arange(48) % 7 != 3]),
