@@ -16,6 +16,7 @@ from query.variants.measure import likeness, trace
 from query.variants.search import MOST_CANDIDATES, Known, Sought, VariantSearch, nearest
 from query.variants.shelf import Shelf
 
+FEWEST_MEASURED = 24  # One search can afford more long works than an ingest of thousands.
 MOST_KIN = 40  # of an item's reach are measured, beside what a search finds
 
 
@@ -49,7 +50,8 @@ class Variants:
         if only is not None and len(only) <= MOST_CANDIDATES:
             return self.measure([each for each in only if each not in exclude])
         search = VariantSearch(self._shelf, index(), self._graph.links, only=only, exclude=exclude)
-        (self._likeness,) = search.run([Sought(self._id, melody, self._outline)], least=count)
+        sought = Sought(self._id, melody, self._outline)
+        (self._likeness,) = search.run([sought], least=max(count, FEWEST_MEASURED))
         family = self._graph.members([self._standing.family_id or ""]).values()
         self._likeness |= {
             other: own

@@ -24,7 +24,7 @@ WINDOW_FRAMES = (64, 104, 168, 84, 132)  # by turns: the index's lengths, and th
 FRAMES_PER_WINDOW, FEWEST_WINDOWS, MOST_WINDOWS = 24, 25, 100
 NEIGHBOURS_PER_WINDOW = 30
 SHARPNESS = 12.0  # How much more a closer window's vote counts.
-MOST_CANDIDATES, FEWEST_CANDIDATES = 80, 8
+MOST_CANDIDATES, FEWEST_CANDIDATES = 80, 12
 MOST_CELLS = 6_000_000  # of the alignments of one item with its candidates: about 8 ms
 FRIENDS, FRIENDLY_LIKENESS = 7, 0.13  # The nearest, whose own nearest are measured too.
 
