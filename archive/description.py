@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from archive.catalogue.items import Item, public_elsewhere
+from archive.catalogue.offers import offers_of
 from archive.catalogue.suggestions import suggestions_of
 from archive.store import computed, corrections
 from archive.store.fields import COMPUTED_FIELDS
@@ -17,8 +18,9 @@ from indexer.features.pipeline import Features, Job, Pipeline
 from indexer.features.reading import kind_or_error
 from indexer.pitch.extractor import PITCH
 from indexer.pitch.track import HOP_S, PitchTrack
+from indexer.sources.tags import Tags
 from indexer.store.database import Database
-from indexer.store.features import item_features, load_feature
+from indexer.store.features import item_features, load_feature, tags_of_items
 
 # Other programs rely on these keys, so they are null where no extractor fills them.
 FIXED_KEYS = ("tonic_hz", "makam", "texture", "peaks", "segments", "motifs", "instruments")
@@ -38,6 +40,7 @@ class Description:
     corrected: tuple[str, ...] = ()
     public_elsewhere: tuple[str, ...] = ()  # The items that publish its sound, if it does not.
     suggestions: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
+    tags: Tags = field(default_factory=dict)  # What the file says of itself.
 
     def as_json(self, *, pitch: bool = False) -> dict[str, Any]:
         described = {
@@ -49,6 +52,7 @@ class Description:
             "damaged": self.damage is not None,
             "damage": self.damage,
             "technical": self.technical,
+            "tags": self.tags,
         }
         if self.item:
             described |= _item_json(self.item)
@@ -88,6 +92,7 @@ def analyse(
         technical=facts.technical,
         features=_shown(pipeline, whole),
         pitch=track,
+        tags=facts.tags,
     )
 
 
@@ -108,13 +113,14 @@ def describe_item(database: Database, pipeline: Pipeline, item: Item) -> Descrip
         corrected=tuple(corrected),
         public_elsewhere=tuple(each.id for each in public_elsewhere(database, item)),
         suggestions=_suggestions(database, item.id),
+        tags=tags_of_items(database, [item.id]).get(item.id, {}),
     )
 
 
 def _suggestions(database: Database, item_id: str) -> dict[str, dict[str, Any]]:
-    """For each field that nobody has filled, the likeliest computed value, and any others."""
+    """For each unfilled field, the likeliest computed value or else its file's, and any others."""
     suggested: dict[str, dict[str, Any]] = {}
-    for name, found in suggestions_of(database, item_id).items():
+    for name, found in (offers_of(database, item_id) | suggestions_of(database, item_id)).items():
         first, *others = ({"value": each.value, "probability": each.probability} for each in found)
         if name not in COMPUTED_FIELDS:
             suggested[name] = (

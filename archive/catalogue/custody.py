@@ -71,6 +71,11 @@ class Custody:
         self._set_status(location, file, "present")
         self._log(location.recording_id, "change accepted", None, file.sha256)
 
+    def note_unheard_sound(self, recording_id: str, old_sha256: str, new_sha256: str) -> None:
+        """The file is as it was, but holds sound that was not heard when it was released."""
+        void_releases(self._changes, recording_id)
+        self._log(recording_id, "more sound heard", old_sha256, new_sha256)
+
     def forget(self, location: Location, event: str) -> None:
         """A person has decided that this recording is no longer to be found at this place."""
         self.locations.delete(location)

@@ -1,9 +1,10 @@
 """What a person does with a suggestion: accepts it, or rejects it for good."""
 
 from archive.catalogue.changes import ChangeSet
+from archive.catalogue.offers import offers_of
 from archive.store import computed, values
 from archive.store.computed import Computed
-from archive.store.fields import COMPUTED_FIELDS, ensure_field
+from archive.store.fields import COMPUTED_FIELDS, ensure_field, field_for
 from archive.text.folding import fold
 from indexer.errors import FonesError
 from indexer.store.database import Database
@@ -21,6 +22,7 @@ def accept(changes: ChangeSet, item_id: str, field: str, value: str | None) -> l
     """One that is accepted from among several leaves the others suggested."""
     database = changes.database
     chosen, others = _choose(database, item_id, field, value)
+    chosen = chosen if field_for(field).multi_valued else chosen[:1]
     entered = values.entered(database, [item_id])[item_id].get(field, ())
     changes.set_values(item_id, ensure_field(database, field).name, [*entered, *chosen])
     if others:
@@ -39,8 +41,9 @@ def _choose(
 ) -> tuple[list[str], bool]:
     """The suggestion that is named, or else all; and whether there are others."""
     offered = [] if field in COMPUTED_FIELDS else suggestions_of(database, item_id).get(field, [])
-    if chosen := [x.value for x in offered if value is None or fold(x.value) == fold(value)]:
-        return chosen, len(offered) > len(chosen)
+    for each in (offered, offers_of(database, item_id).get(field, [])):
+        if chosen := [x.value for x in each if value is None or fold(x.value) == fold(value)]:
+            return chosen, each is offered and len(offered) > len(chosen)
     raise FonesError(f"{item_id}: no {field} {f'{value!r} ' if value else ''}is suggested for it")
 
 

@@ -49,6 +49,7 @@ def _rows(described: "Description") -> Iterator[tuple[str, object]]:
         if others := ", ".join(described.public_elsewhere):
             restrict = f"`archive edit {item.id} --access restricted`"
             yield "public elsewhere", f"Its sound is published as {others}. {restrict} ends that."
+    yield from _tag_rows(described)
     yield "file", described.source
     if item and item.status != "present":
         yield "file status", item.status
@@ -61,6 +62,14 @@ def _rows(described: "Description") -> Iterator[tuple[str, object]]:
         voiced_s = described.pitch.voiced_s
         yield "melody", f"heard for {clock(voiced_s)}" if voiced_s else "none heard"
     yield from _computed_rows(described)
+
+
+def _tag_rows(described: "Description") -> Iterator[tuple[str, object]]:
+    item = described.item
+    for name, texts in described.tags.items():
+        if not (item and name in item.computed_fields):  # Those have been shown.
+            for number, line in enumerate("; ".join(texts).splitlines()):
+                yield "" if number else f"{name} (from the file)", line
 
 
 def _computed_rows(described: "Description") -> Iterator[tuple[str, object]]:

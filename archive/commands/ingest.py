@@ -21,6 +21,10 @@ if TYPE_CHECKING:
     from archive.ingest.report import FileResult, IngestReport
 
 _ALWAYS_COUNTED = ("added", "unchanged", "duplicate", "failed")
+_NEW_SOUND = (
+    "unchanged, but sound that an earlier version did not hear in it is heard now; "
+    "that is published only after a new release"
+)
 _MOST_REASONS, _MOST_EXAMPLES = 12, 3
 _NOTICES = {
     "duplicate": "a duplicate of {}",
@@ -85,6 +89,7 @@ def print_notices(report: "IngestReport") -> None:
             complain(f"{file.path}: {notice.format(file.detail)}")
         if file.damage:
             complain(f"{file.path}: damaged, and ingested as far as it decodes ({file.damage})")
+    complain_of_each(report.with_new_sound, _NEW_SOUND)
     print_holds(report.held_back)
     if report.metadata:
         print_import_problems(report.metadata)

@@ -32,7 +32,8 @@ def _note(database: Database, recording_id: str) -> bool:
     lossless = copies.lossless_copies(database, recording_id)  # Even with no melody.
     same |= dict.fromkeys(lossless, 0.0)
     copies.add(database, recording_id, keys, same)
-    return bool(same)
+    copies.unlist_unlike_videos(database, recording_id)
+    return bool(same) and copies.is_listed(database, recording_id)
 
 
 def _pitch(database: Database, recording_id: str) -> PitchTrack:

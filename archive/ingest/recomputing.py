@@ -4,12 +4,12 @@ from collections.abc import Collection
 from dataclasses import replace
 
 from archive.ingest.copies import note_copies
-from archive.ingest.refresh import for_present_items, load_job, work_on_recording_s
+from archive.ingest.refresh import for_present_items, load_job, paths_to_read, work_on_recording_s
+from archive.ingest.rereading import reread
 from archive.ingest.runner import Runner
 from archive.ingest.workers import Result
 from archive.progress import Progress
 from archive.store import items
-from archive.store.locations import Locations
 from archive.studies.families.upkeep import keep_up
 from indexer.errors import FonesError
 from indexer.features.codec import decodes
@@ -44,7 +44,7 @@ def damaged_recordings(runner: Runner) -> list[str]:
 
 def recompute(runner: Runner, recording_ids: Collection[str]) -> set[str]:
     """Gives those that are whole again. Frames need the file, and all else only the frames."""
-    database, locations, mended = runner.database, Locations(runner.database), set()
+    database, mended = runner.database, set()
 
     def prepare(recording_id: str) -> Job:
         return without_damage(load_job(database, recording_id, paths[recording_id]))
@@ -57,7 +57,8 @@ def recompute(runner: Runner, recording_ids: Collection[str]) -> set[str]:
             mended.add(recording_id)
 
     with database.long_job():
-        paths = {each: locations.readable_path(each) for each in recording_ids}
+        reread(runner, recording_ids)
+        paths = paths_to_read(database, recording_ids)
         work_s = {each: work_on_recording_s(database, each) for each in paths}
         runner.run("Computing damaged features", work_s, prepare, store)
         runner.indexes.update()

@@ -17,6 +17,7 @@ from indexer.store.features import (
     file_fact,
     item_features,
     kind_of,
+    outdated_facts,
     recording_features,
     save_analysis,
     stale_recordings,
@@ -62,13 +63,18 @@ def for_present_items(runner: Runner, recording_id: str, result: Result) -> Resu
     return replace(result, item_features=fitted.item_features)
 
 
+def paths_to_read(database: Database, recording_ids: Collection[str]) -> dict[str, Path | None]:
+    """None also for a file that `reread` has yet to look at, lest other sound get in unnoticed."""
+    locations, outdated = Locations(database), set(outdated_facts(database, recording_ids))
+    return {x: None if x in outdated else locations.readable_path(x) for x in recording_ids}
+
+
 def refresh(runner: Runner, only: Collection[str | None] | None = None) -> IngestReport:
     """Bring every recording up to date, or only those with these ids."""
     database = runner.database
-    locations = Locations(database)
     stale = stale_recordings(database, runner.pipeline)
     in_use = [x for x in stale if (only is None or x in only) and items.on_recording(database, x)]
-    paths = {each: locations.readable_path(each) for each in in_use}
+    paths = paths_to_read(database, in_use)
     due = [each for each, path in paths.items() if path or not stale[each]]
     complete: list[bool] = []
     failures = []

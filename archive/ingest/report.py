@@ -37,6 +37,7 @@ class IngestReport:
     attached: int = 0  # Waiting records that got their files.
     copies: int = 0  # Recordings found to hold the same sound as another.
     held_back: tuple[Item, ...] = ()  # Items that got new sound, which awaits a release.
+    with_new_sound: tuple[Path, ...] = ()  # Unchanged files in which more is heard than before.
     metadata: ImportReport | None = None
 
     def having(self, outcome: Outcome) -> list[FileResult]:

@@ -1,6 +1,6 @@
 """An ingest from start to end. Each stage commits as it goes, so any of them may be cut off."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import chain
 from pathlib import Path
@@ -15,10 +15,11 @@ from archive.ingest.copies import note_copies
 from archive.ingest.intake import Intake
 from archive.ingest.refresh import refresh
 from archive.ingest.report import FileResult, IngestReport, Outcome
+from archive.ingest.rereading import reread
 from archive.ingest.runner import Runner
 from archive.ingest.scan import locate, scan
 from archive.progress import Progress
-from archive.store import log
+from archive.store import items, log
 from archive.store.views import rebuild_views
 from archive.studies.classifiers import suggest_for_new_items
 from archive.studies.families.upkeep import keep_up
@@ -39,6 +40,7 @@ def ingest(
         with runner.database.transaction():
             changes = ChangeSet(runner.database, f"import of {table and table.path.name}")
             imported = import_table(changes, table, since=began_after) if table else None
+        again = reread(runner)
         refreshed = refresh(runner)
         update_vectors(runner.database)  # So that the next search need not wait.
         suggest_for_new_items(runner.database)
@@ -49,10 +51,12 @@ def ingest(
         keep_up(runner.database, runner.indexes, runner.report_progress)
     return replace(
         refreshed,
-        files=(*files, *refreshed.files),
+        files=(*files, *again.failures, *refreshed.files),
+        reanalysed=refreshed.reanalysed + again.reanalysed,
+        with_new_sound=tuple(again.with_new_sound.values()),
         metadata=imported,
         attached=len(attached),
-        held_back=_held_back(runner.database, files, attached),
+        held_back=_held_back(runner.database, files, attached, again.with_new_sound),
         copies=copies,
     )
 
@@ -66,10 +70,11 @@ def catch_up_families(runner: Runner) -> None:
 
 
 def _held_back(
-    database: Database, files: Sequence[FileResult], attached: list[str]
+    database: Database, files: Sequence[FileResult], attached: list[str], reheard: Iterable[str]
 ) -> tuple[Item, ...]:
     """Of the items that have just got their sound, or other sound."""
     finder = ItemFinder(database)
     accepted = (finder.by_file(str(x.path)) for x in files if x.outcome == Outcome.ACCEPTED)
-    loaded = load_items(database, [*attached, *chain.from_iterable(accepted)])
+    of_reheard = (items.on_recording(database, each) for each in reheard)
+    loaded = load_items(database, [*attached, *chain(*accepted, *of_reheard)])
     return tuple(each for each in loaded.values() if each.held_back)

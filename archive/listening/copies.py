@@ -21,6 +21,7 @@ from indexer.store.features import file_fact, load_feature
 
 VERSION = 1  # Raise it when a copy would sound otherwise.
 LISTENING_FOLDER = "listening"
+_ROUNDING_S = 0.001
 
 
 class SoundChangedError(FonesError):
@@ -45,8 +46,10 @@ def own_pitch(database: Database, item: Item) -> PitchTrack:
 
 def write_copy(database: Database, item: Item, path: Path) -> None:
     if item.kind == "audio":
-        end_s = None if item.is_whole else item.end_s
-        frames = span_of(checked_source(database, item), item.start_s, end_s)
+        # The stream and the length that were analysed, whatever a newer reader would find.
+        end_s = item.end_s and item.end_s + item.is_whole * _ROUNDING_S
+        stream = item.technical.get("stream") or 1
+        frames = span_of(checked_source(database, item), item.start_s, end_s, stream)
     else:
         frames = sounded(own_pitch(database, item))
     with drafting(path) as draft:

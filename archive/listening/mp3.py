@@ -13,7 +13,7 @@ from archive.listening.synthesis import render
 from indexer.errors import FonesError
 from indexer.pitch.track import HOP_S, SAMPLE_RATE_HZ, PitchTrack
 from indexer.sources.audio_frames import channels_of, gather, shape_of, to_float
-from indexer.sources.audio_header import open_container, sound_stream, technical_of
+from indexer.sources.audio_header import decodable_streams, open_container, technical_of
 from indexer.sources.audio_packets import PacketDecoder
 from indexer.sources.downmix import Downmix
 
@@ -23,10 +23,12 @@ _QUICK_ENCODING = "7"  # LAME's scale, from 0 (slowest) to 9
 _RENDERED_S = 300.0  # at a time
 
 
-def span_of(path: Path, start_s: float, end_s: float | None) -> Iterator[av.AudioFrame]:
+def span_of(
+    path: Path, start_s: float, end_s: float | None, stream_number: int = 1
+) -> Iterator[av.AudioFrame]:
     """Samples are counted from the start, as an ingest counts them: a seek may land elsewhere."""
     with open_container(path) as container:
-        stream = sound_stream(container)
+        stream = decodable_streams(container)[stream_number - 1]
         decoder = PacketDecoder(path, container, stream, technical_of(container, stream))
         runs = groupby(decoder.frames(None), key=shape_of)
         now_s, downmix = 0.0, Downmix()

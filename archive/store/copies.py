@@ -110,10 +110,28 @@ def add(
     )
 
 
+def is_listed(database: Database, recording_id: str) -> bool:
+    select = (
+        f"SELECT 1 FROM same_sound WHERE (recording_id = ?1 OR other_id = ?1) AND {_RECOGNISED}"
+    )
+    return bool(database.value(select, (recording_id,)))
+
+
 def part(database: Database, recording_id: str) -> None:
     """Its sound has changed. What was restricted until now stays so for its former copies."""
     database.execute(
         "UPDATE same_sound SET last_decision = (SELECT coalesce(max(id), 0) FROM decisions)"
         " WHERE ? IN (recording_id, other_id) AND last_decision IS NULL",
+        (recording_id,),
+    )
+
+
+def unlist_unlike_videos(database: Database, recording_id: str) -> None:
+    """Videos that are alike only in the stream heard share restrictions, but are no copies."""
+    database.execute(
+        "UPDATE same_sound SET recognised = 0 WHERE (recording_id = ?1 OR other_id = ?1) AND ("
+        " SELECT count(DISTINCT sound_sha256) > 1"
+        "  AND max(json_extract(technical, '$.streams_with_sound')) > 1"
+        " FROM file_facts WHERE recording_id IN (same_sound.recording_id, other_id))",
         (recording_id,),
     )

@@ -62,7 +62,7 @@ class Upload:
         limit_s = 60 * self.limits.minutes
         if self.kind != "audio":
             return read_source(self.path, self.kind, (), {})[0].duration_s > limit_s
-        with AudioReader(self.path) as reader:
+        with AudioReader(self.path, limit_s) as reader:
             return any(reader.duration_s > limit_s for _ in reader.blocks())
 
 

@@ -12,7 +12,13 @@ from typing import Any
 from indexer.features.blocks import BLOCK_SAMPLES
 from indexer.features.codec import StoredFeature, decode, encode
 from indexer.features.extractor import BlockExtractor, Extractor, ItemExtractor, with_inputs
-from indexer.features.reading import READER_VERSIONS, FileFacts, kind_or_error, read_source
+from indexer.features.reading import (
+    READER_VERSIONS,
+    FileFacts,
+    kind_or_error,
+    read_source,
+    renew_facts,
+)
 from indexer.features.registry import EXTRACTORS
 from indexer.features.values import Feature, Summary
 from indexer.pitch.extractor import PITCH
@@ -42,6 +48,7 @@ class Job:
     features: Features = field(default_factory=dict)
     spans: tuple[Span, ...] = (Span(),)
     reread: bool = False  # Read the file's facts even if no feature needs the file.
+    outdated: FileFacts | None = None  # Only bring these up to date, and compute no feature.
 
 
 @dataclass(frozen=True)
@@ -75,6 +82,8 @@ class Pipeline:
     @one_thread()
     def run(self, job: Job) -> Analysis:
         """Compute what is stale, and keep the rest. The file is decoded once at most."""
+        if job.outdated and job.path:
+            return Analysis(renew_facts(job.path, job.kind, job.outdated), {}, {}, False)
         facts, stored, complete = self._read(job)
         whole = cache(lambda name: decode(stored[name]))
         items = {span.item_id: self._summarise(stored, whole, span) for span in job.spans}

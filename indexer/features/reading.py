@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -16,10 +16,12 @@ from indexer.features.values import Feature, Frames
 from indexer.pitch.extractor import PITCH
 from indexer.pitch.track import SAMPLE_RATE_HZ, PitchTrack
 from indexer.sources.kinds import kind_of
-from indexer.sources.limits import check_file
+from indexer.sources.limits import check_file, unreadable
+from indexer.sources.tags import Tags
 
 # Raise a reader's version when it would give other samples or notes for the same file.
 READER_VERSIONS = {"audio": 1, "midi": 1, "pitch": 1}
+_ROUNDING_S = 0.001
 
 
 @dataclass(frozen=True)
@@ -30,6 +32,7 @@ class FileFacts:
     performer: str | None
     damage: str | None
     technical: Mapping[str, Any]
+    tags: Tags = field(default_factory=dict)
 
 
 def kind_or_error(path: Path) -> str:
@@ -51,10 +54,10 @@ def read_source(
         from indexer.sources.midi import read_midi
 
         score = read_midi(path)
-        return _from_track(score.track, score.title, score.damage, asdict(score.technical))
+        return _from_track(score.track, score.tags, score.damage, asdict(score.technical))
     from indexer.sources.pitch_csv import read_pitch_csv
 
-    return _from_track(read_pitch_csv(path), None, None, {})
+    return _from_track(read_pitch_csv(path), {}, None, {})
 
 
 def _read_sound(
@@ -69,14 +72,41 @@ def _read_sound(
             {name: each.hz if name == PITCH.name else each.values for name, each in known.items()},
         )
     facts = FileFacts(
-        reader.duration_s,
-        reader.sound_sha256,
-        reader.tags.title,
-        reader.tags.performer,
-        reader.damage,
-        asdict(reader.technical),
+        reader.duration_s, reader.sound_sha256, None, None, reader.damage, asdict(reader.technical)
     )
-    return facts, {each.name: _wrap(each, rows[each.name]) for each in extractors if each.stored}
+    features = {each.name: _wrap(each, rows[each.name]) for each in extractors if each.stored}
+    return _tagged(facts, reader.tags), features
+
+
+def renew_facts(path: Path, kind: str, old: FileFacts) -> FileFacts:
+    """Those of a file that format 1 read. Sound is decoded only where it may have been misread."""
+    if kind == "audio":
+        from indexer.sources.audio import AudioReader
+
+        with AudioReader(path) as reader:
+            technical = reader.technical
+        if technical.container != "wav" or _ended_as_stated(path, old):
+            sound = reader.streams_sha256 or old.sound_sha256
+            facts = replace(old, sound_sha256=sound, technical=asdict(technical))
+            return _tagged(facts, reader.tags)
+    return read_source(path, kind, (), {})[0]
+
+
+def _ended_as_stated(wav: Path, old: FileFacts) -> bool:
+    from indexer.sources.wav_chunks import outruns_its_header
+
+    beyond_s = old.duration_s - (old.technical.get("declared_duration_s") or 0)
+    try:
+        with wav.open("rb") as file:
+            return beyond_s < _ROUNDING_S and not outruns_its_header(file)
+    except OSError as error:
+        raise unreadable(error) from error
+
+
+def _tagged(facts: FileFacts, tags: Tags) -> FileFacts:
+    performers = tags.get("performer") or tags.get("album_artist", ())
+    title = next(iter(tags.get("title", ())), None)
+    return replace(facts, title=title, performer="; ".join(performers) or None, tags=tags)
 
 
 def _wrap(extractor: BlockExtractor, rows: NDArray[Any]) -> Feature:
@@ -86,8 +116,8 @@ def _wrap(extractor: BlockExtractor, rows: NDArray[Any]) -> Feature:
 
 
 def _from_track(
-    track: PitchTrack, title: str | None, damage: str | None, technical: Mapping[str, Any]
+    track: PitchTrack, tags: Tags, damage: str | None, technical: Mapping[str, Any]
 ) -> tuple[FileFacts, dict[str, Feature]]:
     melody = hashlib.sha256(pitch_steps(track.hz).astype("<u2").tobytes()).hexdigest()
-    facts = FileFacts(track.start_s + track.duration_s, melody, title, None, damage, technical)
-    return facts, {PITCH.name: track}
+    facts = FileFacts(track.start_s + track.duration_s, melody, None, None, damage, technical)
+    return _tagged(facts, tags), {PITCH.name: track}

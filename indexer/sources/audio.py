@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import groupby
 from pathlib import Path
 from typing import Self
@@ -15,34 +16,46 @@ from indexer.sources import limits
 from indexer.sources.audio_frames import channels_of, gather, resample, shape_of, to_float
 from indexer.sources.audio_header import (
     check_shape,
+    check_stated_length,
+    decodable_streams,
     open_container,
-    sound_stream,
-    tags_of,
     technical_of,
 )
 from indexer.sources.audio_packets import PacketDecoder
+from indexer.sources.audio_streams import survey
+from indexer.sources.audio_tags import tags_of
 from indexer.sources.downmix import Downmix
 
 
 class AudioReader:
-    """A file's first sound stream. Use it in a `with` block, and read `blocks()` once.
+    """The stream of a file that holds its sound. Use it in a `with` block; read `blocks()` once.
 
     `technical` and `tags` are known at once; `duration_s`, `damage` and `sound_sha256` when the
-    blocks have all been read.
+    blocks have all been read. Several streams are first compared, as far as `compared_s`.
     """
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, compared_s: float = limits.MAX_DURATION_S) -> None:
         self._path = Path(path)
         self._container = open_container(self._path)
         try:
-            self._stream = sound_stream(self._container)
-            self.technical = technical_of(self._container, self._stream)
-            self.tags = tags_of(self._container, self._stream)
+            streams = decodable_streams(self._container)
+            several = (
+                survey(self._path, compared_s) if len(self._container.streams.audio) > 1 else None
+            )
+            self._stream = streams[several.heard - 1 if several else 0]
+            self.technical = replace(
+                technical_of(self._container, self._stream),
+                stream=several.heard if several else None,
+                streams_with_sound=several.with_sound if several else None,
+            )
+            check_stated_length(self._path, self.technical)
+            self.tags = tags_of(self._path, self._container, self._stream)
         except BaseException:
             self.close()
             raise
         self.duration_s = 0.0
         self.damage: str | None = None
+        self.streams_sha256 = several.sha256 if several else None
         self._hash = hashlib.sha256()
         self._is_lossless = self.technical.bit_depth is not None
         if self._is_lossless:  # The same samples at another rate sound otherwise.
@@ -64,9 +77,10 @@ class AudioReader:
         """A hash of the sound alone, which retagging leaves unchanged.
 
         It covers the samples of lossless sound, so a WAV and its FLAC agree, and the packets of
-        lossy sound, whose samples differ from one decoder to the next.
+        lossy sound, whose samples differ from one decoder to the next. Where a stream after the
+        first holds sound, it covers the packets of them all.
         """
-        return self._hash.hexdigest()
+        return self.streams_sha256 or self._hash.hexdigest()
 
     def blocks(self) -> Iterator[NDArray[np.float32]]:
         """Successive blocks of mono sound at `SAMPLE_RATE_HZ`, a few seconds each."""
@@ -111,7 +125,7 @@ class AudioReader:
 def read_samples(path: Path) -> NDArray[np.float32]:
     """The whole of a short file, as mono sound at `SAMPLE_RATE_HZ`."""
     blocks = [np.zeros(0, dtype=np.float32)]
-    with AudioReader(path) as reader:
+    with AudioReader(path, limits.MAX_SHORT_SOUND_S) as reader:
         for block in reader.blocks():
             limits.check_duration(reader.duration_s, limits.MAX_SHORT_SOUND_S)
             blocks.append(block)

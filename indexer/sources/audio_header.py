@@ -1,5 +1,6 @@
 """Opens a sound file, and reads what its header says."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -8,8 +9,7 @@ import av
 from av.container import InputContainer
 
 from indexer.errors import FonesError
-from indexer.sources import limits, truncation
-from indexer.sources.tags import Tags, trusted_text
+from indexer.sources import limits, wav_chunks
 
 # FFmpeg goes by content, not by name, and its playlist formats would open other files.
 _SELF_CONTAINED_FORMATS = (
@@ -30,19 +30,22 @@ class Technical:
     bit_depth: int | None  # None for lossy codecs.
     bit_rate: int | None  # Bits a second.
     declared_duration_s: float | None
+    stream: int | None = None  # The one that is heard, from 1, where there are several.
+    streams_with_sound: int | None = None
 
 
 def open_container(path: Path) -> InputContainer:
     limits.check_file(path)
     # Before version 19, PyAV raises on a tag that is not UTF-8 unless told otherwise.
     lenient: dict[str, Any] = (
-        {"metadata_errors": "replace"} if int(av.__version__.split(".")[0]) < 19 else {}
+        {"metadata_errors": "surrogateescape"} if int(av.__version__.split(".")[0]) < 19 else {}
     )
     options = {"format_whitelist": _SELF_CONTAINED_FORMATS, "protocol_whitelist": "file"}
     try:
         with path.open("rb") as file:
-            if truncation.wav_outruns_its_header(file):
-                options["ignore_length"] = "1"
+            if wav_chunks.outruns_its_header(file):
+                # If it could seek, FFmpeg would search the sound for chunks: minutes, in silence.
+                options |= {"ignore_length": "1", "seekable": "0"}
         return av.open(f"file:{path.absolute()}", "r", container_options=options, **lenient)
     except OSError as error:
         raise limits.unreadable(error) from error
@@ -50,12 +53,11 @@ def open_container(path: Path) -> InputContainer:
         raise FonesError("not sound in a known format, or too damaged to open") from error
 
 
-def sound_stream(container: InputContainer) -> av.AudioStream:
+def decodable_streams(container: InputContainer) -> list[av.AudioStream]:
     if not container.streams.audio:
         raise FonesError("it holds no sound")
-    for stream in container.streams.audio:
-        if stream.codec_context is not None:
-            return stream
+    if streams := [each for each in container.streams.audio if each.codec_context is not None]:
+        return streams
     raise FonesError("its sound is in an unknown codec")
 
 
@@ -80,6 +82,24 @@ def technical_of(container: InputContainer, stream: av.AudioStream) -> Technical
     )
 
 
+def check_stated_length(path: Path, technical: Technical) -> None:
+    """Refuse too long a file undecoded. A header may be damaged, so look for sound at the limit."""
+    if technical.container == "wav" and technical.bit_depth and technical.bit_rate:
+        limits.check_duration(8 * path.stat().st_size / technical.bit_rate)
+        return
+    stated_s = technical.declared_duration_s or 0
+    # A broadcast's clock may jump, so its times tell nothing.
+    if stated_s <= limits.MAX_DURATION_S or technical.container in ("mpeg", "mpegts", "flv"):
+        return
+    with open_container(path) as container, suppress(av.FFmpegError, IndexError):
+        stream = decodable_streams(container)[(technical.stream or 1) - 1]
+        if tick_s := stream.time_base:
+            limit = (stream.start_time or 0) + int(limits.MAX_DURATION_S / tick_s)
+            container.seek(limit, stream=stream)
+            if any((packet.pts or 0) > limit for packet in container.demux(stream)):
+                limits.check_duration(stated_s, limits.MAX_DURATION_S)
+
+
 def _bit_depth(codec: av.AudioCodecContext) -> int | None:
     name, header = codec.codec.canonical_name, codec.extradata or b""
     if name.startswith("pcm_") and codec.bit_rate:
@@ -99,11 +119,3 @@ def check_shape(sample_rate_hz: int, channels: int) -> None:
         )
     if channels > limits.MAX_CHANNELS:
         raise FonesError(f"it has {channels} channels, and the limit is {limits.MAX_CHANNELS}")
-
-
-def tags_of(container: InputContainer, stream: av.AudioStream) -> Tags:
-    # Ogg keeps its tags on the stream; elsewhere a stream's title is a label such as "Stereo".
-    metadata = stream.metadata if container.format.name == "ogg" else container.metadata
-    found = {key.lower(): trusted_text(value) for key, value in metadata.items()}
-    performers = (found.get(key) for key in ("artist", "performer", "author", "album_artist"))
-    return Tags(title=found.get("title"), performer=next(filter(None, performers), None))

@@ -15,7 +15,7 @@ from indexer.pitch.track import PitchTrack
 from indexer.sources import limits
 from indexer.sources.midi_events import BEND, Control, MidiEvents, parse_midi
 from indexer.sources.midi_melody import Part, choose_melody, melody_track
-from indexer.sources.tags import trusted_text
+from indexer.sources.tags import Tags, decoded, escaped, tidy_tags
 
 # Defaults and numbers of General MIDI.
 _DRUM_CHANNEL = 9
@@ -26,6 +26,7 @@ _NRPN_LOW, _NRPN_HIGH, _RPN_LOW, _RPN_HIGH = 98, 99, 100, 101
 _NO_PARAMETER = 127
 
 _MIN_SYLLABLES = 8  # Fewer texts than this are remarks, not lyrics.
+_NEW_LINE = re.compile(rb"[/\\]")  # As karaoke files mark it.
 _SEQUENCER_NAME = re.compile(
     r".*\b(tempo|conductor|control|master|karaoke|midi|seq(uence)?|staff|track)\b.*|piano|melody",
     re.IGNORECASE,
@@ -43,7 +44,7 @@ class MidiTechnical:
 @dataclass(frozen=True, eq=False)
 class Score:
     track: PitchTrack
-    title: str | None
+    tags: Tags
     technical: MidiTechnical
     damage: str | None = None
 
@@ -66,7 +67,7 @@ def read_midi(path: Path) -> Score:
     notes = sum(len(part.key) for part in melody)
     return Score(
         track=melody_track(melody, duration_s),
-        title=_title(events),
+        tags=tidy_tags(_tags(events)),
         technical=MidiTechnical(events.format, len(events.tracks), len(parts), notes),
         damage=None if events.is_whole else "cut short: a MIDI track breaks off",
     )
@@ -107,7 +108,7 @@ def _parts(events: MidiEvents, clock: _Clock) -> Iterator[Part]:
                 ticks, cents = np.array(list(_bends(shared[address]))).T
                 bends[address] = clock(ticks), cents
             start, end, key = np.array(notes, dtype=np.int64).T
-            name, program = track.name.decode(errors="replace"), track.programs.get(channel, 0)
+            name, program = decoded(escaped(track.name)), track.programs.get(channel, 0)
             yield Part(name, program, clock(start), clock(end), key, *bends[address])
 
 
@@ -131,14 +132,17 @@ def _bends(controls: list[Control]) -> Iterator[tuple[float, float]]:
             cents = value
 
 
-def _title(events: MidiEvents) -> str | None:
-    """A karaoke file's title, else the name of the sequence, which the first track holds."""
-    for track in events.tracks:
-        for _, text in track.texts:
-            if text.startswith(b"@T"):
-                return trusted_text(text[2:].decode(errors="replace"))
+def _tags(events: MidiEvents) -> Iterator[tuple[str, str]]:
+    """The title is a karaoke file's, else the name of the sequence, which the first track holds."""
     first = events.tracks[0]
-    if first.notes and len(events.tracks) > 1:  # Then the name is an instrument's.
-        return None
-    name = trusted_text(first.name.decode(errors="replace"))
-    return None if name is None or _SEQUENCER_NAME.fullmatch(name) else name
+    texts = [text for track in events.tracks for _, text in track.texts]
+    if titles := [text[2:] for text in texts if text.startswith(b"@T")]:
+        yield "title", escaped(titles[0])
+    elif not (first.notes and len(events.tracks) > 1):  # Else the name is an instrument's.
+        name = escaped(first.name)
+        yield "title", "" if _SEQUENCER_NAME.fullmatch(decoded(name).strip("\0 ")) else name
+    yield from (("rights", escaped(track.copyright)) for track in events.tracks)
+    syllables = max((track.lyrics for track in events.tracks), key=len)
+    if titles and not syllables:
+        syllables = [text for text in texts if not text.startswith(b"@")]
+    yield "lyrics", escaped(_NEW_LINE.sub(b"\n", b"".join(syllables).replace(b"\0", b"")))

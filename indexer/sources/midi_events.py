@@ -4,6 +4,7 @@ General MIDI libraries make an object of every event, and refuse a whole file fo
 signature or a missing last byte. This reads only what is needed, and keeps what it could read.
 """
 
+from bisect import bisect_right
 from collections import defaultdict
 from dataclasses import dataclass, field
 
@@ -13,6 +14,8 @@ _NOTE_OFF, _NOTE_ON, _CONTROL, _PROGRAM, _PRESSURE, _BEND = 0x80, 0x90, 0xB0, 0x
 _NOTE_EVENTS, _ONE_BYTE_EVENTS = (_NOTE_ON, _NOTE_OFF), (_PROGRAM, _PRESSURE)
 _SYSEX, _META = 0xF0, 0xFF
 _TEXT, _TRACK_NAME, _LYRIC, _PORT, _END_OF_TRACK, _TEMPO = 0x01, 0x03, 0x05, 0x21, 0x2F, 0x51
+_COPYRIGHT = 0x02
+_ENDING_ALL_NOTES = (120, 123, 124, 125, 126, 127)  # All sound off, all notes off, and the modes.
 _MAX_HEADER_OFFSET = 256  # RIFF and MacBinary wrappers put a few bytes first.
 _MAX_NUMBER_BYTES = 4
 
@@ -20,6 +23,7 @@ BEND = 128  # Numbered as one more controller; its values run from -8192 to 8191
 
 Note = tuple[int, int, int]  # Start tick, end tick, key.
 Control = tuple[int, int, int]  # Tick, controller, value.
+_Stroke = tuple[int, int, bool]  # Tick, key, and whether it is struck or released.
 
 
 @dataclass
@@ -27,12 +31,14 @@ class Track:
     """One track's events; notes, controls and programs are by channel."""
 
     name: bytes = b""
+    copyright: bytes = b""
     port: int = 0
     notes: dict[int, list[Note]] = field(default_factory=lambda: defaultdict(list))
     controls: dict[int, list[Control]] = field(default_factory=lambda: defaultdict(list))
     programs: dict[int, int] = field(default_factory=dict)
     tempos: list[tuple[int, int]] = field(default_factory=list)  # Tick, microseconds a beat.
     texts: list[tuple[int, bytes]] = field(default_factory=list)  # Lyrics among them.
+    lyrics: list[bytes] = field(default_factory=list)
     is_whole: bool = True
 
 
@@ -62,36 +68,52 @@ def parse_midi(data: bytes) -> MidiEvents:
     return MidiEvents(midi_format, division, tracks, is_whole)
 
 
-class _Keyboard:
-    """Pairs each stroke of a key with its release."""
-
-    def __init__(self, notes: dict[int, list[Note]]) -> None:
-        self._notes = notes
-        self._struck_at: dict[tuple[int, int], int] = {}  # By channel and key.
-        self._restruck: set[tuple[int, int]] = set()
-
-    def play(self, tick: int, channel: int, key: int, strikes: bool) -> None:
-        address = channel, key
-        if not strikes and address in self._restruck:
-            self._restruck.remove(address)  # This releases the earlier of two overlapping strokes.
-            return
-        start = self._struck_at.pop(address, tick)
-        if start < tick:
-            self._notes[channel].append((start, tick, key))
+def _pair_strokes(strokes: list[_Stroke], silences: list[int], last_tick: int) -> list[Note]:
+    """One channel's notes. `silences` are the ticks at which a controller ends them all."""
+    hanging = _never_released(strokes)
+    notes: list[Note] = []
+    struck_at: dict[int, int] = {}
+    restruck: set[int] = set()
+    for number, (tick, key, strikes) in enumerate(strokes):
+        if number in hanging:
+            continue
+        if not strikes and key in restruck:
+            restruck.remove(key)  # This releases the earlier of two overlapping strokes.
+            continue
+        if (start := struck_at.pop(key, tick)) < tick:
+            notes.append((start, tick, key))
             if strikes:
-                self._restruck.add(address)
+                restruck.add(key)
         if strikes:
-            self._struck_at[address] = tick
+            struck_at[key] = tick
+    onsets = [tick for tick, _, strikes in strokes if strikes] if hanging else []
+    for start, key, _ in (strokes[number] for number in sorted(hanging)):
+        notes.append((start, _first_after(onsets, start, last_tick), key))  # Or it hides the tune.
+    if silences:
+        notes = [
+            (start, min(end, _first_after(silences, start, end)), key) for start, end, key in notes
+        ]
+    return [note for note in notes if note[0] < note[1]]
 
-    def release_all(self, tick: int) -> None:
-        self._restruck.clear()
-        for channel, key in list(self._struck_at):
-            self.play(tick, channel, key, strikes=False)
+
+def _never_released(strokes: list[_Stroke]) -> set[int]:
+    down: dict[int, list[int]] = defaultdict(list)
+    for number, (_, key, strikes) in enumerate(strokes):
+        if strikes:
+            down[key].append(number)
+        elif down[key]:
+            down[key].pop()
+    return {number for numbers in down.values() for number in numbers}
+
+
+def _first_after(ticks: list[int], tick: int, otherwise: int) -> int:
+    at = bisect_right(ticks, tick)
+    return ticks[at] if at < len(ticks) else otherwise
 
 
 def _parse_track(data: bytes, at: int, stated_end: int) -> tuple[Track, int]:
     track = Track()
-    keyboard = _Keyboard(track.notes)
+    strokes: dict[int, list[_Stroke]] = defaultdict(list)
     tick = status = 0
     try:
         while at != stated_end:
@@ -111,12 +133,16 @@ def _parse_track(data: bytes, at: int, stated_end: int) -> tuple[Track, int]:
             kind, channel, first = status & 0xF0, status & 0x0F, data[at] & 0x7F
             second, at = (0, at + 1) if kind in _ONE_BYTE_EVENTS else (data[at + 1] & 0x7F, at + 2)
             if kind in _NOTE_EVENTS:
-                keyboard.play(tick, channel, first, kind == _NOTE_ON and second > 0)
+                strokes[channel].append((tick, first, kind == _NOTE_ON and second > 0))
             else:
                 _keep_channel_event(track, tick, kind, channel, first, second)
     except (IndexError, OverflowError):
         track.is_whole = False
-    keyboard.release_all(tick)
+    for channel, played in strokes.items():
+        controls = track.controls.get(channel, ())
+        silences = [when for when, controller, _ in controls if controller in _ENDING_ALL_NOTES]
+        if notes := _pair_strokes(played, silences, tick):
+            track.notes[channel] = notes
     return track, min(at, stated_end)
 
 
@@ -148,5 +174,9 @@ def _keep_meta_event(track: Track, tick: int, kind: int | None, body: bytes) -> 
         track.name = track.name or body
     elif kind in (_TEXT, _LYRIC):
         track.texts.append((tick, body))
+        if kind == _LYRIC:
+            track.lyrics.append(body)
+    elif kind == _COPYRIGHT:
+        track.copyright = track.copyright or body
     elif kind == _PORT and body:
         track.port = body[0]

@@ -24,10 +24,26 @@ _GAP_HOPS = 1.5  # Rows further apart than this have unvoiced frames left out be
 _GLIDE_OCTAVES = 1 / 16  # A larger change between two rows is a new note, and is not smoothed.
 _TOLERANCE_S = 1e-5  # Of times printed with few digits.
 _MAX_ROWS_ABOVE_FRAMES = 200
+# Under this share of the highest confidence, a frame is a pause: trackers' scales differ. One that
+# marks pauses itself has used its own threshold, and keeps all but its hopeless frames.
+_LEAST_CONFIDENCE, _LEAST_IF_DECIDED = 0.5, 0.1
+_DECIDED_SHARE = 0.05  # Of frames unvoiced; fewer are stray faults.
+_SAMPLE_HOPS = [2**power for power in range(5, 14)]
+_IN_SAMPLES = (
+    "its times are in sample frames, and it does not give the sample rate; export it again with "
+    "times in seconds"
+)
+_NOT_SECONDS = "; give them in seconds, not in samples or frames, or head milliseconds `time (ms)`"
 
 _TIME_NAME = re.compile(r"^t$|time|^sec|χρ[οό]ν|zaman|saniye")
 _FREQUENCY_NAME = re.compile(r"^f$|hz\b|freq|f_?0|συχν[οό]τ|frekans")
 _PITCH_NAME = re.compile(r"pitch|^value$|midi|cent|perde|[υύ]ψος")
+_SAMPLES_NAME = re.compile(r"^(audio.)?(sample|frame)s?(.frames?)?$")
+_VOICED_NAME = re.compile(r"^(is.?)?voic(ed|ing)(.?flag)?$|^v/?uv$")
+_CONFIDENCE_NAME = re.compile(
+    r"conf|prob|periodicity|clarity|strength|βεβαι|εμπιστ|πιθαν|g[üu]ven|olas[ıi]l"
+)
+_FLAGS = {"true": 1.0, "yes": 1.0, "false": 0.0, "no": 0.0}
 _MILLISECONDS = re.compile(r"(?<![a-z])(ms|msec|millis\w*)\b")
 _OTHER_PITCH_UNIT = re.compile(r"(?<![a-z])(midi|cents?|semitones?|khz)\b")
 _CATALOGUE_NAME = re.compile(r"file|title|year|αρχε[ιί]ο|dosya|τ[ιί]τλ|[εέ]τος|başl[ıi]k|y[ıi]l\b")
@@ -45,20 +61,49 @@ class _Columns:
     pitch: int
     unit_s: float = 1.0
     is_certain: bool = False  # Then the file means to be a pitch track, and faults are errors.
+    confidence: int | None = None
+    has_header: bool = False
 
 
 def read_pitch_csv(path: Path) -> PitchTrack:
     rows = (_cells(row) for row in read_text_table(path).rows)
     top = list(islice(rows, _MAX_ROWS_ABOVE_FRAMES))
     first_frame, columns = _find_columns(top)
-    times_s, hz, bad_cell = _read_frames(chain(top[first_frame:], rows), first_frame + 1, columns)
+    frames = chain(top[first_frame:], rows)
+    times_s, hz, confidence, bad_cell = _read_frames(frames, first_frame + 1, columns)
+    if _counts_samples(times_s, hz):
+        raise FonesError(_IN_SAMPLES)
     if fault := _implausibility(times_s, hz):
         if columns.is_certain:
-            raise FonesError(fault)
+            is_counted = "apart" in fault and not (times_s % 1).any()
+            raise FonesError(fault + (_NOT_SECONDS if is_counted else ""))
         raise NotAPitchTrack(f"not a pitch track: {fault}")
     if bad_cell:
         raise FonesError(bad_cell)
-    return resample_pitch(times_s, hz)
+    return resample_pitch(times_s, _less_doubtful(hz, confidence, columns.has_header))
+
+
+def _less_doubtful(
+    hz: NDArray[np.float64], confidence: NDArray[np.float64], has_header: bool
+) -> NDArray[np.float64]:
+    given = confidence[np.isfinite(confidence)]
+    if not len(given) or given.max() <= 0:
+        return hz
+    is_decided = np.mean(hz > 0) <= 1 - _DECIDED_SHARE
+    # With no header, a third column from 0 to 1 may as well be loudness.
+    if not has_header and (is_decided or given.min() < 0 or given.max() > 1):
+        return hz
+    least = _LEAST_CONFIDENCE if has_header and not is_decided else _LEAST_IF_DECIDED
+    # One stray figure above a probability's range must not silence the track.
+    highest = given.max() if given.max() <= 1 else np.percentile(given, 99, method="lower")
+    return np.where(confidence < least * highest, 0, hz)
+
+
+def _counts_samples(times: NDArray[np.float64], hz: NDArray[np.float64]) -> bool:
+    """As Sonic Visualiser can export them, a tracker's hop apart."""
+    distinct = np.unique(times)
+    is_on_hops = len(distinct) > 2 and _hop_s(distinct) in _SAMPLE_HOPS and not (times % 1).any()
+    return is_on_hops and bool((hz >= MIN_PITCH_HZ).any())
 
 
 def resample_pitch(times_s: ArrayLike, hz: ArrayLike) -> PitchTrack:
@@ -111,20 +156,24 @@ def _find_columns(top: list[list[str]]) -> tuple[int, _Columns]:
         if len(found) > 1 and any(set(found[:2]) <= set(n) for n in numbers[row + 1 : row + 3]):
             if any(len(h) > 2 and _CATALOGUE_NAME.search(" ".join(h)) for h in names[:row][-1:]):
                 break
-            return row, _Columns(time=found[0], pitch=found[1])
+            return row, _Columns(found[0], found[1], confidence=found[2] if found[2:] else None)
     raise NotAPitchTrack("not a pitch track: it has no columns of time and frequency")
 
 
 def _named_columns(header: list[str]) -> _Columns | None:
-    def find(pattern: re.Pattern[str]) -> int | None:
-        return next((at for at, name in enumerate(header) if pattern.search(name)), None)
+    def find(*patterns: re.Pattern[str]) -> int | None:
+        return next(
+            (at for x in patterns for at, name in enumerate(header) if x.search(name)), None
+        )
 
-    time, pitch = find(_TIME_NAME), find(_FREQUENCY_NAME)
-    pitch = find(_PITCH_NAME) if pitch is None else pitch
+    # A name such as "pitch confidence" or "f0_prob" is not the frequency's.
+    confidence = find(_VOICED_NAME, _CONFIDENCE_NAME)
+    header = ["" if _CONFIDENCE_NAME.search(name) else name for name in header]
+    time, pitch = find(_TIME_NAME, _SAMPLES_NAME), find(_FREQUENCY_NAME, _PITCH_NAME)
     if time is None or pitch is None or time == pitch:
         return None
     unit_s = 0.001 if _MILLISECONDS.search(header[time]) else 1.0
-    return _Columns(time, pitch, unit_s, is_certain=find(_CATALOGUE_NAME) is None)
+    return _Columns(time, pitch, unit_s, find(_CATALOGUE_NAME) is None, confidence, has_header=True)
 
 
 def _checked_unit(columns: _Columns, header: list[str]) -> _Columns:
@@ -135,9 +184,9 @@ def _checked_unit(columns: _Columns, header: list[str]) -> _Columns:
 
 def _read_frames(
     rows: Iterator[list[str]], first_row_number: int, columns: _Columns
-) -> tuple[NDArray[np.float64], NDArray[np.float64], str | None]:
-    """Times, frequencies, and what is wrong with the first cell that should be a number."""
-    times, hz = array("d"), array("d")
+) -> tuple[NDArray[np.float64], NDArray[np.float64], NDArray[np.float64], str | None]:
+    """Times, frequencies, confidences, and the fault of the first cell that is no number."""
+    times, hz, confidence = array("d"), array("d"), array("d")
     bad_cell = bad_time = None
     for row_number, row in enumerate(rows, first_row_number):
         time_cell = row[columns.time] if columns.time < len(row) else ""
@@ -152,7 +201,15 @@ def _read_frames(
             bad_cell = bad_cell or f"row {row_number}: {pitch_cell[:40]!r} is not a frequency in Hz"
         times.append(time)
         hz.append(math.nan if pitch is None else pitch)
-    return np.array(times) * columns.unit_s, np.array(hz), bad_cell
+        if columns.confidence is not None:
+            confidence.append(_confidence(row[columns.confidence : columns.confidence + 1]))
+    return np.array(times) * columns.unit_s, np.array(hz), np.array(confidence), bad_cell
+
+
+def _confidence(cells: list[str]) -> float:
+    text = "".join(cells).strip().lower()
+    number = _FLAGS[text] if text in _FLAGS else _number(text.strip("%"))
+    return math.nan if number is None else number
 
 
 def _implausibility(times_s: NDArray[np.float64], hz: NDArray[np.float64]) -> str | None:

@@ -11,6 +11,7 @@ from indexer.features.pipeline import Analysis, Features, Pipeline, cut_to_span
 from indexer.features.reading import READER_VERSIONS, FileFacts
 from indexer.features.values import Feature
 from indexer.pitch.extractor import PITCH
+from indexer.sources.tags import Tags
 from indexer.store.database import IN_LIST, Database
 
 _COLUMNS = "version, fingerprint, form, CAST(summary AS BLOB), data"  # Damage may not be UTF-8.
@@ -126,11 +127,39 @@ def kind_of(database: Database, recording_id: str) -> str:
 
 
 def save_facts(database: Database, recording_id: str, facts: FileFacts) -> None:
-    *plain, technical = astuple(facts)
+    *plain, technical, tags = astuple(facts)
     database.execute(
-        "INSERT OR REPLACE INTO file_facts VALUES (?, ?, ?, ?, ?, ?, ?)",
-        (recording_id, *plain, json.dumps(technical)),
+        "INSERT OR REPLACE INTO file_facts VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+        (recording_id, *plain, json.dumps(technical), json.dumps(tags, ensure_ascii=False)),
     )
+
+
+def load_facts(database: Database, recording_id: str) -> FileFacts:
+    select = "SELECT * FROM file_facts WHERE recording_id = ?"
+    _, duration_s, sound, title, performer, damage, technical, tags = database.execute(
+        select, (recording_id,)
+    ).fetchone()
+    return FileFacts(
+        duration_s, sound, title, performer, damage, json.loads(technical), json.loads(tags or "{}")
+    )
+
+
+def outdated_facts(database: Database, among: Collection[str] | None = None) -> list[str]:
+    """The recordings that only format 1 has read, and in which there may now be other sound."""
+    select = "SELECT recording_id FROM file_facts WHERE tags IS NULL"
+    if among is None:
+        return database.column(select)
+    return database.column(f"{select} AND recording_id {IN_LIST}", (json.dumps(list(among)),))
+
+
+def tags_of_items(database: Database, item_ids: Collection[str]) -> dict[str, Tags]:
+    """Those whose files have any."""
+    rows = database.tuples(
+        "SELECT id, tags FROM items CROSS JOIN file_facts USING (recording_id)"
+        f" WHERE id {IN_LIST} AND tags != '{{}}'",
+        (json.dumps(list(item_ids)),),
+    )
+    return {item_id: json.loads(tags) for item_id, tags in rows}
 
 
 def _stored(

@@ -10,6 +10,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import cache, partial
+from itertools import chain
 from typing import TypeVar
 
 from archive.store import items, search, values
@@ -20,6 +21,7 @@ from archive.text.words import indexed_words
 from archive.text.years import decades_of, years_of
 from indexer.errors import FonesError
 from indexer.store.database import Database, is_disk_fault
+from indexer.store.features import tags_of_items
 
 T = TypeVar("T")
 
@@ -122,6 +124,9 @@ class _Indexer:
                 indexed[item_id].append(self._of_value(field, value, computed))
             if not computed:
                 entered[item_id][field] = value
+        for item_id, tags in tags_of_items(self._database, item_ids).items():
+            said = " ".join(chain.from_iterable(tags.values()))
+            indexed[item_id].append(("", indexed_words(fold(said)), None, 0))
         return [
             self._row(item, indexed[item["id"]], entered[item["id"]])
             for item in items.overviews(self._database, item_ids, *_COLUMNS)

@@ -3,6 +3,7 @@
 from datasette import Response
 
 from archive.catalogue.items import public_elsewhere
+from archive.catalogue.offers import FIELD_OF_TAG, offers_of
 from archive.catalogue.suggestions import suggestions_of
 from archive.splitting.tape import songs_of
 from archive.store import corrections
@@ -17,6 +18,8 @@ from archive.web.charts.items import (
 )
 from archive.web.pages.editing import access_shown
 from archive.web.request import PageError, PageRequest
+from indexer.store.database import Database
+from indexer.store.features import tags_of_items
 from query.similarity.kinds import KINDS
 
 SIMILAR_ITEMS = 6
@@ -44,6 +47,8 @@ def item_page(request: PageRequest) -> Response:
         searchable={each.label for each in archive.motifs(item.id) if each.searchable},
         clusters=suggestions.pop("cluster", ()),
         suggestions=suggestions,
+        tags=tags_of_items(archive.database, [item.id]).get(item.id, {}),
+        offers=_offers_by_tag(archive.database, item.id),
         corrected=corrections.of_item(archive.database, item.id),
         access_shown=access_shown(item),
         public_elsewhere=public_elsewhere(archive.database, item),
@@ -54,6 +59,16 @@ def item_page(request: PageRequest) -> Response:
         address=markup.item_url(request, item),
         schema=markup.schema_org(request, item),
     )
+
+
+def _offers_by_tag(database: Database, item_id: str) -> dict[tuple[str, str], str]:
+    """The field for which each tag's text is offered."""
+    offers = offers_of(database, item_id)
+    return {
+        (x, each.value): field
+        for x, field in FIELD_OF_TAG.items()
+        for each in offers.get(field, ())
+    }
 
 
 def card(request: PageRequest) -> Response:

@@ -7,13 +7,14 @@ from xml.etree import ElementTree
 from datasette import Response
 
 from archive.catalogue.dublin_core import dublin_core_element
-from archive.catalogue.items import Item
+from archive.catalogue.items import SAME_LENGTH_S, Item
 from archive.exports.files import FILE_WRITERS, file_stem
 from archive.listening import copies
 from archive.store.locations import Locations
 from archive.web import markup
 from archive.web.files import FileReply, attachment
 from archive.web.request import PageError, PageRequest
+from indexer.sources import wav_chunks
 
 _MP3 = "audio/mpeg"
 _PLAYED_BY_ALL = {  # browsers, by container and codec
@@ -40,7 +41,8 @@ def sound(request: PageRequest) -> FileReply:
     if request.site.publication and item.kind == "audio" and item.source:
         return FileReply(item.source, _MP3)
     content_type = item.is_whole and _type_if_playable(item)
-    if content_type and (path := Locations(database).readable_path(item.recording_id)):
+    path = Locations(database).readable_path(item.recording_id) if content_type else None
+    if content_type and path and _states_its_length(item, path):
         return FileReply(path, content_type)
     return FileReply(copies.kept_copy(database, item, request.site.listening_folder), _MP3)
 
@@ -75,3 +77,14 @@ def _type_if_playable(item: Item) -> str | None:
     if technical["sample_rate_hz"] not in _PLAYED_RATES_HZ:
         return None
     return _PLAYED_BY_ALL.get((technical["container"], technical["codec"]))
+
+
+def _states_its_length(item: Item, path: Path) -> bool:
+    """A browser believes the header: it stops there, or seeks to the wrong place."""
+    if abs((item.technical["declared_duration_s"] or 0) - (item.end_s or 0)) > SAME_LENGTH_S:
+        return False
+    if item.technical["container"] != "wav":
+        return True
+    with path.open("rb") as file:
+        is_plain, sound = file.read(4) == b"RIFF", wav_chunks.sound_chunk(file)
+    return is_plain and bool(sound and sound.size)

@@ -36,6 +36,7 @@ def write_tape(path):
     samples = np.concatenate([whistle, song, whistle]).astype(np.float32)
     with av.open(str(path), "w") as file:
         file.metadata.update(title=MARKER, artist=MARKER, comment=MARKER)
+        file.metadata.update(dict.fromkeys(("date", "album", "copyright", "lyrics"), MARKER))
         stream = file.add_stream("flac", 16000, layout="mono")
         frame = av.AudioFrame.from_ndarray(samples[None], "flt", "mono")
         frame.sample_rate = 16000

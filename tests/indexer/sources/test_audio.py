@@ -1,3 +1,4 @@
+import os
 import unicodedata
 
 import av
@@ -10,6 +11,7 @@ from archive.demo.files import write_wav
 from indexer.errors import FonesError
 from indexer.sources import limits
 from indexer.sources.audio import AudioReader, read_samples
+from tests.recordings import chunk, odd_24_bits, sung, write_chunks
 
 CODECS = {
     "wav": "pcm_s16le",
@@ -28,6 +30,7 @@ CODECS = {
     "avi": "pcm_s16le",
     "mpg": "mp2",
     "mts": "ac3",
+    "ts": "mp2",
 }
 
 
@@ -205,6 +208,56 @@ def test_sound_past_a_stale_wav_header_is_read_but_a_large_tag_is_not(tmp_path):
     assert read(path)[0].duration_s == 5
 
 
+@pytest.mark.parametrize("pad", [b"\0", b"\x91", b" ", b""])
+@pytest.mark.parametrize("name", [b"iXML", b"Zoom"])
+def test_no_pad_byte_makes_sound_of_a_chunk(tmp_path, pad, name):
+    chunks = odd_24_bits(sung([60, 62]), pad), chunk(name, b"<NOTE>Ninni</NOTE>" * 5000)
+    reader, _ = read(write_chunks(tmp_path / "a.wav", *chunks, sample_bytes=3))
+    assert (reader.duration_s, reader.damage) == (pytest.approx(1, abs=0.001), None)
+    assert reader.tags == ({"note": ["Ninni"]} if name == b"iXML" else {})
+
+
+def test_sound_past_a_stale_header_may_spell_a_name(tmp_path):
+    sound = bytes(16000) + b"abcd\x10\0\0\0" + sung([60] * 10).tobytes()[8:]
+    assert (
+        read(write_chunks(tmp_path / "a.wav", chunk(b"data", sound, size=16000)))[0].duration_s == 6
+    )
+
+
+def test_sound_past_a_stale_rf64_header(tmp_path):
+    path = encode(tmp_path / "a.wav", options={"rf64": "always"})
+    path.write_bytes(path.read_bytes() + sung([60] * 12).tobytes())
+    assert read(path)[0].duration_s == 3
+
+
+@pytest.mark.parametrize("stated_s", [25 * 3600, 1])
+def test_a_wav_of_25_hours_is_refused_before_it_is_decoded(tmp_path, stated_s):
+    path = write_chunks(
+        tmp_path / "a.wav", chunk(b"data", b"", size=stated_s * 8000), sample_bytes=1
+    )
+    os.truncate(path, 44 + 25 * 3600 * 8000)
+    with pytest.raises(FonesError, match="it lasts 25 h, and the limit is 24 h"):
+        AudioReader(path)
+
+
+@pytest.mark.parametrize("suffix", ["flac", "m4a", "opus", "aiff", "mp3"])
+def test_other_sound_that_is_too_long_is_refused_before_it_is_decoded(
+    tmp_path, suffix, monkeypatch
+):
+    monkeypatch.setattr(limits, "MAX_DURATION_S", 3)
+    with pytest.raises(FonesError, match="limit"):
+        AudioReader(encode(tmp_path / f"a.{suffix}", tone(5)))
+
+
+def test_a_header_that_only_claims_25_hours_is_damage(tmp_path):
+    path = encode(tmp_path / "a.flac", tone(2, 8000), rate=8000)
+    data = path.read_bytes()
+    path.write_bytes(data[:22] + (25 * 3600 * 8000).to_bytes(4) + data[26:])
+    reader, _ = read(path)
+    assert (reader.duration_s, reader.technical.declared_duration_s) == (2, 25 * 3600)
+    assert "cut short" in reader.damage
+
+
 def test_a_hole_at_the_start(tmp_path):
     path = encode(tmp_path / "a.m4a", tone(4))
     data = path.read_bytes()
@@ -234,8 +287,8 @@ def test_tags_are_read_and_only_the_sound_changes_the_hash(tmp_path, suffix):
     plain, _ = read(encode(tmp_path / f"a.{suffix}"))
     tagged, _ = read(encode(tmp_path / f"b.{suffix}", tags=tags))
     other, _ = read(encode(tmp_path / f"c.{suffix}", tone(2, hz=441)))
-    assert (plain.tags.title, plain.tags.performer) == (None, None)
-    assert (tagged.tags.title, tagged.tags.performer) == tuple(tags.values())
+    assert plain.tags == {}
+    assert tagged.tags == {"title": [tags["title"]], "performer": [tags["artist"]]}
     assert plain.sound_sha256 == tagged.sound_sha256 != other.sound_sha256
 
 
@@ -266,11 +319,11 @@ def test_lossless_copies_share_a_hash_but_another_speed_does_not(tmp_path):
 
 
 @pytest.mark.parametrize("suffix", ["wav", "mp3"])
-def test_a_tag_in_a_windows_code_page_is_left_out(tmp_path, suffix):
+def test_a_tag_in_a_windows_code_page_is_read(tmp_path, suffix):
     options = {"id3v2_version": "3"} if suffix == "mp3" else None
     path = encode(tmp_path / f"a.{suffix}", tags={"title": "x" * 8}, options=options)
     path.write_bytes(path.read_bytes().replace(b"x" * 8, "Τραγούδι".encode("cp1253")))
-    assert read(path)[0].tags.title is None
+    assert read(path)[0].tags == {"title": ["Τραγούδι"]}
 
 
 @pytest.mark.parametrize("name", [unicodedata.normalize("NFD", "Ώρα İçin"), "a%03d #1"])

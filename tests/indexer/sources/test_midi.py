@@ -24,8 +24,8 @@ def notes(keys, *, channel=0, step=BEAT, length=None, start=0):
     return events
 
 
-def named(name):
-    return [(0, MetaMessage("track_name", name=name.encode().decode("latin-1")))]
+def named(name, encoding="utf-8"):
+    return [(0, MetaMessage("track_name", name=name.encode(encoding).decode("latin-1")))]
 
 
 def controls(*pairs):
@@ -51,7 +51,7 @@ def keys_on_beats(path, beats=16):
 def test_notes_rests_and_repetitions(tmp_path):
     score = read_midi(write(tmp_path, notes([69, 69, [], 81], step=48), ticks_per_beat=375))
     assert score.track.hz.tolist() == [440] * 3 + [0] + [440] * 4 + [0] * 4 + [880] * 4
-    assert (score.technical.notes, score.title, score.damage) == (3, None, None)
+    assert (score.technical.notes, score.tags, score.damage) == (3, {}, None)
 
 
 def test_tempo_changes_in_another_track(tmp_path):
@@ -105,6 +105,7 @@ def test_the_melody_is_found_among_tracks_and_among_channels(tmp_path, kind):
     "hint",
     [
         *map(named, ["Lead vocal", "Μελωδία", "EZGİ"]),
+        *(named("Μελωδία", "cp1253"), named("ΦΩΝΗ 1", "cp1253"), named("Şan", "cp1254")),
         [(beat * BEAT, MetaMessage("lyrics", text="la")) for beat in range(16)],
     ],
 )
@@ -143,13 +144,55 @@ def test_a_melody_handed_from_one_instrument_to_another(tmp_path):
     ("first", "title"),
     [
         (named("Το γιασεμί"), "Το γιασεμί"),
+        (named("Το γιασεμί", "cp1253"), "Το γιασεμί"),
         (named("Tempo track"), None),
         (named("Violin") + notes([60]), None),
         ([*named("Soft karaoke"), (0, MetaMessage("text", text="@TDillirga"))], "Dillirga"),
     ],
 )
 def test_title(tmp_path, first, title):
-    assert read_midi(write(tmp_path, first, notes(TUNE))).title == title
+    assert read_midi(write(tmp_path, first, notes(TUNE))).tags.get("title") == (title and [title])
+
+
+def test_lyrics_and_rights(tmp_path):
+    words = [each.encode("cp1254").decode("latin-1") for each in ("Ay", "rı", "lık\r", "ağı", "dı")]
+    events = [(at * BEAT, MetaMessage("lyrics", text=text)) for at, text in enumerate(words)]
+    path = write(tmp_path, [(0, MetaMessage("copyright", text="CC0")), *events, *notes(TUNE)])
+    assert read_midi(path).tags == {"rights": ["CC0"], "lyrics": ["Ayrılık\nağıdı"]}
+
+
+def strike(tick, key=80):
+    return tick, Message("note_on", note=key)
+
+
+def all_off(tick, control=123):
+    return tick, Message("control_change", control=control)
+
+
+@pytest.mark.parametrize(
+    "first",
+    [
+        [strike(0)],
+        [strike(0), strike(240), (470, Message("note_off", note=80))],
+        [strike(0), all_off(470)],
+        [strike(0), all_off(470, 120), (9000, Message("note_off", note=80))],
+        [strike(0), all_off(17 * BEAT)],
+        [strike(0, 72)],  # The tune comes to this key again.
+    ],
+)
+def test_a_note_with_no_release_hides_nothing(tmp_path, first):
+    heard = keys_on_beats(write(tmp_path, first + notes(TUNE, start=BEAT, length=400)), 17)
+    assert heard == [first[0][1].note, *TUNE]
+
+
+def test_a_controller_ends_a_note_before_a_rest(tmp_path):
+    path = write(tmp_path, [strike(0), all_off(470), *notes([[], [], 60])])
+    assert keys_on_beats(path, 3) == [80, 0, 60]
+
+
+def test_a_file_with_no_releases_at_all(tmp_path):
+    strikes = [strike(at * BEAT, key) for at, key in enumerate([*TUNE, 60])]
+    assert keys_on_beats(write(tmp_path, strikes)) == TUNE
 
 
 def test_faults_that_players_overlook(tmp_path):

@@ -59,6 +59,32 @@ def test_byte_order_marks(read, encoding):
     assert read(table(), encoding) == pytest.approx(HZ)
 
 
+@pytest.mark.parametrize(
+    ("header", "sure", "unsure"),
+    [
+        ("time,frequency,confidence", "0.92", "0.3"),
+        ("time,pitch,pitch confidence", "92%", "3%"),
+        ("time,f0,voiced_prob", "0.04", "0.001"),
+        ("time,f0,confidence,voiced", "0.1,True", "0.9,False"),
+        ("zaman,frekans,güven", "1", "0"),
+        ("", "0.92", "0.03"),
+    ],
+)
+def test_frames_without_confidence_are_a_pause(read, header, sure, unsure):
+    rows = (f"{at * HOP_S:.3f},{f or 110},{sure if f else unsure}" for at, f in enumerate(HZ))
+    assert read("\n".join([header, *rows])) == pytest.approx(HZ)
+
+
+def test_a_tracker_that_marks_its_pauses_keeps_its_doubtful_frames(read):
+    rows = (f"{at * HOP_S:.3f},{f},{0.2 if at else 0.9}" for at, f in enumerate(HZ))
+    assert read("\n".join(["time,f0,voiced_prob", *rows])) == pytest.approx(HZ)
+
+
+def test_one_stray_confidence_silences_nothing(read):
+    rows = (f"{at * HOP_S:.3f},220,{0.9 if at else 90}" for at in range(9))
+    assert read("\n".join(["time,f0,confidence", *rows])) == pytest.approx([220] * 9)
+
+
 def test_a_long_silence_at_the_start(read):
     hz = read("".join(f"{at * HOP_S:.3f},{220 if at > 299 else ''}\n" for at in range(302)))
     assert hz == pytest.approx([0] * 300 + [220] * 2)
@@ -88,6 +114,11 @@ def test_other_tables_are_told_apart(read, text):
         (table(above="time,hz\n").replace("0.016", "o.016"), "row 3: 'o.016' is not a time"),
         (table(above="time,MIDI pitch\n"), "in Hz"),
         (table("{ms},{f}", "time,frequency\n"), "16 s apart"),
+        *(
+            (above + "".join(f"{256 * at},220\n" for at in range(9)), "sample frames")
+            for above in ("", "FRAME,VALUE\n", "TIME,VALUE\n")
+        ),
+        (table("{at},{f}", "frame,f0\n"), "in seconds, not in samples or frames"),
         (table() + "31536000,220\n", "8,760 h, and the limit is 24 h"),
     ],
 )
