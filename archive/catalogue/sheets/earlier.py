@@ -28,6 +28,8 @@ class EarlierImports:
         now |= {x.id: x.item_id for x in merged.select(database) if x.item_id in exported_after}
         earlier = imported.of_items(database, now)
         forgotten = _Forgotten(database, earlier)
+        # A redo would bring an undone cell back as the table's last word: these are saved anew.
+        self._undone = {now[x.item_id] for x in earlier if x.entry in forgotten.undone}
         for each in earlier:
             item_id = now[each.item_id]
             # A later export shows the later edits, so what is typed into it is news.
@@ -41,13 +43,12 @@ class EarlierImports:
         if not (said := self._said.get(item_id)):
             self._new[item_id] = dict(cells)
             return []
-        self._new[item_id] = {
-            x: cell for x, cell in cells.items() if said[x].get(self._name) != cell
-        }
+        changed = {x: cell for x, cell in cells.items() if said[x].get(self._name) != cell}
+        self._new[item_id] = dict(cells) if item_id in self._undone else changed
         return [
             field
             for field, cell in cells.items()
-            if field not in self._new[item_id]
+            if field not in changed
             # A table that was renamed is the same table; but a restriction is never passed over.
             or (
                 self._name not in said[field]
@@ -74,20 +75,20 @@ class _Forgotten:
     """
 
     def __init__(self, database: Database, earlier: Collection[Imported]) -> None:
-        self._undone = log.undone_numbers(database) if earlier else set()
+        self.undone = log.undone_numbers(database) if earlier else set()
         removed = log.removed_items(database) if earlier else {}
-        self._removed = {x: number for x, number in removed.items() if number not in self._undone}
+        self._removed = {x: number for x, number in removed.items() if number not in self.undone}
         doubtful = {
-            x.item_id for x in earlier if x.entry in self._undone or x.item_id in self._removed
+            x.item_id for x in earlier if x.entry in self.undone or x.item_id in self._removed
         }
         self._edited = {
             (each.subject_id, each.name): each.number
             for each in (log.changes_to(database, doubtful) if doubtful else ())
-            if each.number not in self._undone and each.number != removed.get(each.subject_id)
+            if each.number not in self.undone and each.number != removed.get(each.subject_id)
         }
 
     def remembered(self, each: Imported) -> Collection[str]:
-        is_undone = each.entry in self._undone
+        is_undone = each.entry in self.undone
         if not (is_undone or self._removed.get(each.item_id, 0) > each.after_entry):
             return each.cells
         return [

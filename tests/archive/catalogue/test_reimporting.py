@@ -152,3 +152,15 @@ def test_a_restriction_that_was_said_again_outlasts_the_undo_of_the_first(archiv
     archive.edit("a.mid", {"access": "restricted"})
     archive.undo(number)
     assert shown(archive) == ("a", "restricted")
+
+
+def test_a_redo_does_not_make_a_tables_last_release_news_again(archive, table, write_tune):
+    archive.ingest(write_tune("a.mid", 1))
+    table("file,access\na.mid,public\n")
+    table("file,access\na.mid,metadata\n")
+    archive.undo()
+    table("file,access\na.mid,public\n")
+    archive.undo(archive.history(1)[0].number)
+    archive.edit("a.mid", {"access": "restricted"})
+    table("file,access\na.mid,public\n")
+    assert archive.item("a.mid").published_as == "restricted"
