@@ -47,6 +47,7 @@ def demo(
     print_summary(report)
     say()
     say(f"Humming a passage of {collection.hummed_title}, in another key and tempo.")
-    print_answer(answer)
+    with archive.Archive(folder) as opened:
+        print_answer(opened, answer)
     say()
     say(f'To browse the collection: archive serve --archive "{folder}"')

@@ -2,19 +2,22 @@ import math
 import re
 from collections.abc import Callable
 from functools import partial
+from textwrap import shorten
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 import archive
 from archive.commands.options import ArchiveOption, JsonOption, TopOption, WhereOption, conditions
-from archive.commands.output import answer_each, clock, say, say_table
+from archive.commands.output import answer_each, clock, percent, say, say_table
 from archive.commands.similar import print_similar
 from indexer.errors import FonesError
 from query.similarity.kinds import By
 
 if TYPE_CHECKING:
-    from archive.queries.answers import Answer
+    from archive.queries.answers import Answer, Match
+
+_PERFORMER_LETTERS = 30
 
 
 def query(
@@ -59,32 +62,53 @@ def query(
             files or [item or notes or ""],
             partial(ask, top=top, where=wanted),
             (lambda answer: answer.as_json()) if json else None,
-            print_answer if by == By.MELODY else print_similar,
+            partial(print_answer, opened, is_stored=item is not None)
+            if by == By.MELODY
+            else print_similar,
         )
 
 
-def print_answer(answer: "Answer") -> None:
+def print_answer(opened: "archive.Archive", answer: "Answer", *, is_stored: bool = False) -> None:
     if not answer.matches:
         say(f"{answer.source}: no match; no other item that was searched has a melody.")
         return
+    first = answer.tunes[0]
     if answer.found:
-        say(f"{answer.source}: found {answer.matches[0].title}")
+        times = f"{first.performances:,} {'more times' if is_stored else 'times'}"
+        held = f", which the archive holds {times}" if first.performances > 1 else ""
+        say(f"{answer.source}: found {first.name}{held}")
     else:
         say(f"{answer.source}: this tune is probably not in the archive. The nearest are:")
-    rows = [
-        (
-            rank,
-            match.title,
-            f"{match.confidence:.0%}",
-            f"{clock(match.start_s)}-{clock(match.end_s or 0)}",
-            f"{match.transposition_cents:+.0f} cents",
-            f"{match.tempo_ratio:.2f}x",
-            match.id,
+    matches = {match.id: match for match in answer.matches}
+    rows = [("rank", "tune", "confidence", "where", "transposition", "tempo", "id")]
+    for rank, tune in enumerate(answer.tunes, start=1):
+        listed = [matches[each] for each in tune.match_ids]
+        if tune.performances == 1 and tune.name == listed[0].title:
+            rows.append((str(rank), _performance(opened, listed[0]), *_passage(listed[0])))
+            continue
+        heading = f"{tune.name} ({tune.performances:,} performances)"
+        rows.append(
+            (str(rank), heading, percent(tune.confidence), "", "", "", tune.family_id or "")
         )
-        for rank, match in enumerate(answer.matches, start=1)
-    ]
-    header = ("rank", "title", "confidence", "where", "transposition", "tempo", "id")
-    say_table([header, *rows], right={0, 2, 4, 5})
+        rows += [("", f"  {_performance(opened, match)}", *_passage(match)) for match in listed]
+    say_table(rows, right={0, 2, 4, 5})
+
+
+def _performance(opened: "archive.Archive", match: "Match") -> str:
+    performers = "; ".join(opened.item(match.id).metadata.get("performer", ()))
+    return " - ".join(
+        filter(None, (match.title, shorten(performers, _PERFORMER_LETTERS, placeholder="...")))
+    )
+
+
+def _passage(match: "Match") -> tuple[str, str, str, str, str]:
+    return (
+        percent(match.confidence or 0),
+        f"{clock(match.start_s)}-{clock(match.end_s or 0)}",
+        f"{match.transposition_cents:+.0f} cents",
+        f"{match.tempo_ratio:.2f}x",
+        match.id,
+    )
 
 
 def _seconds(time: str) -> float:

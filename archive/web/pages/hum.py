@@ -46,8 +46,13 @@ def matches(request: PageRequest, upload: Upload) -> Response:
     answer = archive.query(track, top=top, where=filters_of(request))
     if request.wants_json:
         return request.json(answer.as_json(), source=upload.name)
-    entries = overlaid_entries(archive, track, answer.matches)
-    return request.html("matches.html", heard=heard_plot(track), answer=answer, entries=entries)
+    entries = {each.item.id: each for each in overlaid_entries(archive, track, answer.matches)}
+    tunes = [
+        (tune, shown)
+        for tune in answer.tunes
+        if (shown := [entries[each] for each in tune.match_ids if each in entries])
+    ]
+    return request.html("matches.html", heard=heard_plot(track), found=answer.found, tunes=tunes)
 
 
 def analyse_page(request: PageRequest) -> Response:

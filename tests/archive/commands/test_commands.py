@@ -91,7 +91,7 @@ def test_a_passage_finds_other_items_only(command, tunes, archive):
 def test_a_filter_narrows_the_search_and_a_miss_is_said_in_words(command, tunes):
     lines = command("query", "tunes/0.mid", "--where", "PLACE=LEFKE").stdout.splitlines()
     assert "probably not in the archive" in lines[0]
-    assert [line.split()[1] for line in lines[1:]] == ["title", "Dillirga"]
+    assert [line.split()[1] for line in lines[1:]] == ["tune", "Dillirga"]
 
 
 def test_typed_notes_find_their_tune(command, tunes):

@@ -78,7 +78,7 @@ def test_a_hum_through_the_microphone_is_found_and_played_from_its_place(demo, o
     page.get_by_role("button", name="Record").click()
     expect(page.locator(".record-button .time")).to_have_text(re.compile(r"0:(0[89]|1)"))
     page.get_by_role("button", name="Stop and search").click()
-    expect(page.locator("#answer h2")).to_contain_text("This is probably")
+    expect(page.locator("#answer h2").first).to_contain_text("This is probably")
     match = page.locator(".passage", has_text=demo.hummed_title)
     expect(match.locator(".overlay path")).to_have_count(2)
     match.get_by_role("button").click()

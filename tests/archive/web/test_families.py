@@ -1,14 +1,19 @@
 """A family's page and its name, the figures, and the scores of a pair."""
 
 import html
+import json
 import re
 from itertools import permutations
 
+import numpy as np
 import pytest
 
 from archive import Archive
+from archive.demo.files import write_wav
+from archive.listening.synthesis import render
 from archive.plots import variants
 from archive.web.pages import families
+from indexer.pitch.track import PitchTrack
 
 
 def form_of(page):
@@ -154,3 +159,37 @@ def test_the_terminal_says_where_two_part(sung_family, command):
     said = command("compare", "plain", "late", "--archive", sung_family.folder).stdout
     assert re.search(r"timbre +- +not measured", said)
     assert re.search(r"0:0[789]-0:1[01] +0:1[456]-0:1[89]", said)
+
+
+def test_a_hum_is_answered_by_tune(family_archive, sung_family, write_tune, visit, command):
+    family_archive.ingest(write_tune("other.mid", 1), workers=1)
+    family_archive.name_family("plain", "Paralimnitissa")
+    visitor, hum = visit(family_archive.folder), sung_family.new.read_bytes()
+    page = visitor.post("/hum?name=new.csv&top=3", content=hum).text
+    assert "This is probably “Paralimnitissa”, which the archive holds 5 times" in page
+    assert "The nearest 3 are listed." in page
+    assert f'href="/families/{family_archive.family("plain").id}"' in page
+    said = command("query", sung_family.new, "--archive", family_archive.folder).stdout.splitlines()
+    assert said[0].endswith("found Paralimnitissa, which the archive holds 5 times")
+    assert said[2].split()[:3] == ["1", "Paralimnitissa", "(5"]
+    assert {line.split()[0] for line in said[3:8]} == set(sung_family.ids)
+
+
+def test_a_song_cut_from_a_tape_is_played_by_its_own_seconds(
+    family_archive, sung_family, tmp_path, namer
+):
+    hz = family_archive.feature("plain", "pitch").hz  # 16 s
+    tape = write_wav(tmp_path / "tape.wav", render(PitchTrack(np.pad(hz, (len(hz), 0))), "flute"))
+    family_archive.ingest(tape, workers=1)
+    (labels := tmp_path / "tape.txt").write_text("0\t10\tSilence\n14\t32\tCut\n")
+    family_archive.import_labels("items", "tape.wav", labels)
+    (cut,) = (each.id for each in family_archive.family("plain").members if each.title == "Cut")
+    rows = namer.get(f"/families/{cut}").text.split('<li class="strand"')
+    (times,) = (
+        re.match(r' data-times="(.*?)"', each)[1] for each in rows if f"{cut}/sound" in each
+    )
+    tenths = [int(each) for each in times.split(",") if each]
+    assert (min(tenths), max(tenths)) == pytest.approx((20, 180), abs=6)
+    page = namer.get(f"/compare?a={cut}&b={sung_family.ids['plain']}").text
+    for places, ahead_s in zip(re.findall(r'data-places="(.*?)"', page), (2, -2), strict=True):
+        assert -np.median(np.diff(json.loads(places))) == pytest.approx(ahead_s, abs=0.3)
