@@ -90,7 +90,9 @@ def _lines(key: str, value: Any, described: "Description") -> list[str]:
             return [_with_odds(value, described.features.get("makam_probability"))]
         case "peaks", list():
             return [", ".join(f"{peak['cents']:.0f}" for peak in value) + " cents, highest first"]
-        case "segments" | "motifs" | "stanzas", list():
+        case "stanzas", list():
+            return _wrapped(f"{clock(each['start_s'])}–{clock(each['end_s'])}" for each in value)
+        case "segments" | "motifs", list():
             return _wrapped(f"{clock(each['start_s'])}\xa0{each['label']}" for each in value)
         case "instruments", list():
             return _wrapped(_with_odds(each["name"], each.get("probability")) for each in value)

@@ -12,6 +12,7 @@ from archive import __version__
 from archive.demo.files import write_wav
 from archive.demo.tunes import compose, perform
 from archive.listening.synthesis import render
+from tests.recordings import TUNE, sung, write_streams
 
 DOCS = Path(__file__).parents[3] / "docs"
 FEATURES = {"tonic_hz", "makam", "texture", "peaks", "segments", "motifs", "instruments"}
@@ -136,3 +137,8 @@ def test_the_demo_finds_its_hum_and_spares_a_real_archive(command, archive, monk
     assert f"found {hummed}" in output
     assert "synthetic" in output
     assert archive.item_ids() == []
+
+
+def test_a_song_in_stanzas_is_described_in_words(command, tmp_path):
+    printed = command("analyse", write_streams(tmp_path / "a.flac", sung(TUNE * 2))).stdout
+    assert "stanzas (computed) 0:00–0:06, 0:06–0:12" in " ".join(printed.split())
