@@ -25,7 +25,8 @@ _FULL_NAMES = re.compile(r"[^/ ]+ [^/]+(/[^/ ]+ [^/]+)+")
 _WORD = re.compile("[A-Za-z¢¸-º¼¾-ÿ]+")
 _HIGH_LETTERS = re.compile("[^A-Za-z]+")
 _TURKISH_LETTERS = frozenset("ÇÐÝÖÞÜçðýöþü")
-_NEVER_GREEK = re.compile(r"\wς\w|ΰ.*ΰ|\bΰ|ΰ\b")  # Cyrillic reads so.
+# As Greek, Cyrillic has the first four, and Chinese the last two.
+_NEVER_GREEK = re.compile(r"\wς\w|ΰ.*ΰ|\bΰ|ΰ\b|[ά-ώ][Ά-Ω]\b|\w[―¤¦§¨¬°±΅]\w")
 _LOST_LETTERS = re.compile(r"[\ufffd\ud800-\udfff\x00-\x08\x0e-\x1b\x7f-\x9f]")
 _QUESTIONED = re.compile(r"\?\?|\w\?\w")  # What a code page makes of letters that it lacks.
 # What rippers, recorders and notation programs write when nobody typed anything.

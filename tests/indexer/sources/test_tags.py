@@ -50,6 +50,7 @@ def test_initials_that_could_be_either_follow_the_other_tags():
     [
         *(" ", "Track 01", "Unknown Artist", "????", "D?LL?RGA", "A\ufffd\ufffdt"),
         "Колыбельная матери".encode("cp1251").decode("latin-1"),
+        "童年".encode("gbk").decode("latin-1"),
     ],
 )
 def test_placeholders_and_garbled_text_are_left_out(text):
