@@ -25,6 +25,7 @@ from indexer.store.features import tags_of_items
 
 T = TypeVar("T")
 
+ID_MARK = "§"  # No word holds it, so that a short word does not find the ids that it begins.
 _BATCH_ITEMS = 1_000
 _ONLY_FACETS = ("access", "kind", "decade")
 _COLUMNS = ("id", "is_container", "title", "file_performer", "kind", "access", "stem")
@@ -154,7 +155,7 @@ class _Indexer:
             *years,
             terms=struct.pack(f"<{len(distinct)}i", *distinct.values()),
             titles=" ".join((indexed_words(title_key), *other_titles)),
-            rest=" ".join((item_id, indexed_words(fold(stem or "")), *rest)),
+            rest=" ".join((ID_MARK + item_id, indexed_words(fold(stem or "")), *rest)),
         )
 
     def _index_date(self, date: str) -> tuple[tuple[int | None, int | None], list[_Indexed]]:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from archive.catalogue.items import Item, load_items
-from archive.catalogue.search.index import catch_up, mended
+from archive.catalogue.search.index import ID_MARK, catch_up, mended
 from archive.store.fields import is_facet, standard_field
 from archive.store.search import ORDERS, Matching, terms_of
 from archive.text.words import sound_of, words_of
@@ -18,6 +18,7 @@ from query.similarity.kinds import KINDS
 
 MAX_WORDS = 64
 _SHORTEST_SOUND_PREFIX = 3  # "ney" sounds as "ni", which must not find every Nikos.
+_SHORTEST_ID_PREFIX = 6
 
 
 @dataclass(frozen=True)
@@ -101,7 +102,12 @@ def _expression(words: Sequence[str], star: str) -> str:
     def either(word: str) -> str:
         sound = sound_of(word)
         sound_star = star if len(sound) >= _SHORTEST_SOUND_PREFIX else ""
-        return f'"{word}"{star}' if sound == word else f'("{word}"{star} OR "{sound}"{sound_star})'
+        spellings = [f'"{word}"{star}']
+        if sound != word:
+            spellings.append(f'"{sound}"{sound_star}')
+        if len(word) >= _SHORTEST_ID_PREFIX:
+            spellings.append(f'"{ID_MARK}{word}"{star}')
+        return f"({' OR '.join(spellings)})"
 
     return " AND ".join(map(either, words))
 

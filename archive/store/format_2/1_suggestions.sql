@@ -36,5 +36,4 @@ SELECT item_id, field, value, 0 FROM corrected_values
 UNION ALL
 SELECT item_id, field, value, 1 FROM suggestions;
 
-INSERT INTO search_pending SELECT DISTINCT item_id FROM corrections WHERE true
-ON CONFLICT DO NOTHING;
+INSERT INTO search_pending SELECT id FROM items WHERE true ON CONFLICT DO NOTHING;

@@ -57,6 +57,11 @@ def test_operators_are_text_and_numbers_are_exact(archive, record):
         archive.search(" ".join(map(str, range(65))))
 
 
+def test_an_id_is_found_but_not_by_a_short_word_that_begins_it(archive, record):
+    item_id = record(title="Song")
+    assert [archive.search(item_id[:n]).total for n in (1, 2, 5, 6, None)] == [0, 0, 0, 1, 1]
+
+
 @settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(st.text().filter(lambda text: "\0" not in text and 0 < len(words_of(text)) <= 64))
 def test_any_title_finds_itself(archive, record, title):
