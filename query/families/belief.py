@@ -5,12 +5,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 FULL_LIKENESS = 0.5
-LIKENESS_WEIGHT = 0.2
-# Kinship counts for so much outside a family: in a small archive, walks follow any weak link.
+LIKENESS_WEIGHT = 0.35
+# Outside a family kinship's root counts, for so much: in a small archive walks follow any link.
 STRANGERS_SHARE = 0.55
 # It is at least this within a family, and for a likeness that rises between these bounds.
 ASSURED_KINSHIP, DOUBTFUL_LIKENESS, SURE_LIKENESS = 0.7, 0.17, 0.255
-EVEN_SCORE, SCORE_SCALE = 0.545, 0.045
+EVEN_SCORE, SCORE_SCALE = 0.5, 0.04
 
 Reach = Mapping[str, float]  # The root of the share of walks that end at each item: a unit vector.
 
@@ -37,7 +37,7 @@ def melody_score(likeness: float, first: Standing, second: Standing) -> float:
         kin = max(kin, ASSURED_KINSHIP)
     else:
         assured = (likeness - DOUBTFUL_LIKENESS) / (SURE_LIKENESS - DOUBTFUL_LIKENESS)
-        kin = max(STRANGERS_SHARE * kin, ASSURED_KINSHIP * min(assured, 1))
+        kin = max(STRANGERS_SHARE * math.sqrt(kin), ASSURED_KINSHIP * min(assured, 1))
     return LIKENESS_WEIGHT * min(likeness / FULL_LIKENESS, 1) + (1 - LIKENESS_WEIGHT) * kin
 
 

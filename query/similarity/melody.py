@@ -1,5 +1,6 @@
 """The melody part of similarity: variants of a stored song, or passages that a hum may be."""
 
+from collections import defaultdict
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 from itertools import chain
@@ -17,7 +18,7 @@ from query.variants.search import MOST_CANDIDATES, Known, Sought, VariantSearch,
 from query.variants.shelf import Shelf
 
 FEWEST_MEASURED = 24  # One search can afford more long works than an ingest of thousands.
-MOST_KIN = 40  # of an item's reach are measured, beside what a search finds
+NEAREST_KIN, MOST_KIN = 30, 40  # So many kin are measured beyond the number that is asked for.
 
 
 @dataclass(frozen=True)
@@ -52,15 +53,22 @@ class Variants:
         search = VariantSearch(self._shelf, index(), self._graph.links, only=only, exclude=exclude)
         sought = Sought(self._id, melody, self._outline)
         (self._likeness,) = search.run([sought], least=max(count, FEWEST_MEASURED))
-        family = self._graph.members([self._standing.family_id or ""]).values()
-        self._likeness |= {
-            other: own
-            for other, own in self._graph.links([self._id]).get(self._id, {}).items()
-            if search.is_wanted(other)
-        }
-        kin = [*nearest(self._standing.reach, MOST_KIN), *chain(*family)]
-        kin = [each for each in dict.fromkeys(kin) if search.is_wanted(each) and each != self._id]
+        linked = self._graph.links([self._id]).get(self._id, {})
+        self._likeness |= {each: own for each, own in linked.items() if search.is_wanted(each)}
+        kin = [each for each in self._kin() if search.is_wanted(each) and each != self._id]
         return self.measure([*self._likeness, *kin[: MOST_KIN + count]])
+
+    def _kin(self) -> list[str]:
+        """Its family, and where walks from its nearest lead: those may be little like itself."""
+        near = self._graph.standings([self._id, *nearest(self._standing.reach, NEAREST_KIN)])
+        reached: dict[str, float] = defaultdict(float)
+        links = self._graph.links(near)  # Walks lead from an outlier, but seldom to it.
+        for item_id, standing in near.items():
+            for each, own in chain(standing.reach.items(), links.get(item_id, {}).items()):
+                reached[each] += own * self._standing.reach.get(item_id, 1.0)
+        for each in chain(*self._graph.members([self._standing.family_id or ""]).values()):
+            reached[each] += 1
+        return nearest(reached, len(reached))
 
     def measure(self, ids: Collection[str]) -> None:
         new = [each for each in dict.fromkeys(ids) if each not in self.scores]
