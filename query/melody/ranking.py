@@ -31,9 +31,11 @@ class Ranking:
 def rank(
     index: MelodyIndex, query: Contour, listed: Shortlist, count: int, archive_frames: int
 ) -> Ranking:
-    """At least `count` finalists, and more for as long as most of the last are the tune."""
+    """`count` finalists, and more for as long as most are the tune; MOST_FINALISTS at most."""
     calibration = fitted_calibration()
-    finalists, scores = score_finalists(index, query, listed[: max(count, FINALISTS)])
+    finalists, scores = score_finalists(
+        index, query, listed[: np.clip(count, FINALISTS, MOST_FINALISTS)]
+    )
     while True:
         fused = fuse(index, finalists, scores, calibration.weights)
         evidence = gather_evidence(index, finalists, fused, archive_frames)
@@ -41,7 +43,9 @@ def rank(
         judged = len(finalists)
         if judged >= min(len(listed), MOST_FINALISTS) or np.mean(log_odds > 0) < 0.6:
             return Ranking(finalists, evidence, log_odds)
-        more, more_scores = score_finalists(index, query, listed[judged : 2 * judged])
+        more, more_scores = score_finalists(
+            index, query, listed[judged : min(2 * judged, MOST_FINALISTS)]
+        )
         finalists = finalists + more
         scores = {name: np.r_[scores[name], more_scores[name]] for name in scores}
 

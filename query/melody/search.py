@@ -13,7 +13,7 @@ from indexer.threads import one_thread
 from query.melody.matches import MelodyAnswer, describe_matches
 from query.melody.ranking import rank
 from query.melody.shortlist import PASSAGE_FRAMES, shortlist
-from query.melody.tunes import group, with_family
+from query.melody.tunes import group, with_family, with_unjudged
 
 SHORTEST_QUERY_S = 1.0
 MOST_PASSAGES = 5  # Of a query of over 88 s, so many passages are spread over it.
@@ -55,6 +55,8 @@ def search_melody(
     query = _condensed(contour_of(track))
     listed = shortlist(index, query, wanted, top)
     found = group(rank(index, query, listed, top, index.frame_counts[wanted].sum()))
+    if len(rest := listed[len(found.finalists) : top]):
+        found = with_unjudged(index, query, found, rest)
 
     first = str(index.item_ids[found.finalists.item[found.log_odds.argmax()]])
     trust = FAMILY_TRUST * (1.0 if source else float(sigmoid(found.log_odds.max())))

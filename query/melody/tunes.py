@@ -10,7 +10,7 @@ from indexer.melody.contour import Contour
 from indexer.melody.index import MelodyIndex
 from query.melody.finalists import Finalists, align_finalists
 from query.melody.ranking import Ranking
-from query.melody.shortlist import shortlist
+from query.melody.shortlist import Shortlist, shortlist
 
 Indices = NDArray[np.int64]
 TIE_BREAK = 1e-3  # Siblings that are equally sure keep the order of their scores.
@@ -42,6 +42,20 @@ def group(ranking: Ranking) -> Grouping:
     return Grouping(ranking.finalists, log_odds, tunes)
 
 
+def with_unjudged(
+    index: MelodyIndex, query: Contour, found: Grouping, listed: Shortlist, tune: int | None = None
+) -> Grouping:
+    """These items come last, in their order, and by default each as a tune of its own."""
+    numbers = np.arange(1, len(listed) + 1)
+    return Grouping(
+        found.finalists + align_finalists(index, query, listed.item, listed.tempo, listed.block),
+        np.r_[found.log_odds, min(found.log_odds.min(), -1) - TIE_BREAK * numbers],
+        np.r_[
+            found.tune, found.tune.max() + numbers if tune is None else np.full_like(numbers, tune)
+        ],
+    )
+
+
 def with_family(
     index: MelodyIndex, query: Contour, found: Grouping, family: Indices, trust: float, top: int
 ) -> Grouping:
@@ -56,12 +70,7 @@ def with_family(
     if len(unheard := np.setdiff1d(family, found.finalists.item)[: max(room, 0)]):
         wanted = np.isin(np.arange(len(index.item_ids)), unheard)
         listed = shortlist(index, query, wanted, len(unheard))
-        found = Grouping(
-            found.finalists
-            + align_finalists(index, query, listed.item, listed.tempo, listed.block),
-            np.pad(found.log_odds, (0, len(unheard)), constant_values=-np.inf),
-            np.pad(found.tune, (0, len(unheard))),
-        )
+        found = with_unjudged(index, query, found, listed, tune=0)
     least = np.log(trust / (1 - trust)) + TIE_BREAK * sigmoid(found.log_odds)
     raised = np.where(np.isin(found.finalists.item, family), least, -np.inf)
     return replace(found, log_odds=np.maximum(found.log_odds, raised))

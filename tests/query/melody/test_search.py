@@ -118,6 +118,27 @@ def test_top_only_and_exclude_choose_the_items(index):
     assert listed(only=[]) == []
 
 
+def test_more_matches_can_be_listed_than_are_judged(index, monkeypatch):
+    monkeypatch.setattr("query.melody.ranking.MOST_FINALISTS", 32)
+    answer = search_melody(index, hum(TUNES["4"]), top=500)
+    assert (answer.matches[0].item_id, len(answer.matches)) == ("4", 42)
+    assert sum(map(len, answer.tunes)) == 42
+    assert max(match.confidence for match in answer.matches[32:]) < 0.01
+
+
+@settings(max_examples=30)
+@given(st.lists(st.tuples(st.integers(0, 90), st.integers(1, 400)), min_size=1, max_size=12))
+def test_any_notes_and_rests_get_a_whole_answer(index, notes):
+    pitches, hops = np.array([(60, 64), *notes]).T
+    track = PitchTrack(
+        cents_to_hz(np.repeat(np.where(pitches > 30, 100.0 * pitches, np.nan), hops))
+    )
+    for match in search_melody(index, track).matches:
+        assert match.start_s < match.end_s
+        assert all(0 <= score <= 1 for score in (match.confidence, *match.scores.values()))
+        assert np.isfinite([match.tempo_ratio, match.transposition_cents]).all()
+
+
 def test_half_a_second_is_refused(index):
     with pytest.raises(FonesError, match=r"too little melody.*0\.5 s"):
         search_melody(index, PitchTrack(np.full(31, 220, np.float32)))
