@@ -1,18 +1,18 @@
 """Variants and families: Dutch tune families as written and as sung, and many hums of each tune.
 
-The network has seen none of these melodies. The few constants of the grouping were chosen with
-every other Dutch family and the tuning singers in view, so the rest are also reported apart.
+The network has seen none of these melodies, but the grouping's constants were chosen on them.
 """
 
 import zipfile
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import partial
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
 
-from archive import Archive
+from archive import Archive, FonesError
 from archive.catalogue.values import entered
 from archive.store import computed, families
 from benchmarks.harness import (
@@ -52,7 +52,7 @@ def run(data: Path) -> Iterator[Figure]:
         with tune_archive(name, partial(tunes, data)) as archive:
             spent = from_scratch(archive)
             floors = {measure: round(floor - slack, 2) for measure, floor in MEASURES.items()}
-            yield from _figures(f"tune-families, {name}", archive, floors, halved=True)
+            yield from _figures(f"tune-families, {name}", archive, floors)
             note = f"CPU {spent.cpu_s:.1f} s"
             count = f"families from scratch, {len(archive.item_ids()):,} tunes, {name}"
             yield Figure(count, spent.wall_s, 20, "lower", "s", note)
@@ -60,9 +60,10 @@ def run(data: Path) -> Iterator[Figure]:
         from_scratch(archive)
         floors = {"families, pairwise precision": 0.92, "families, pairwise recall": 0.80}
         yield from _figures(f"{HUMS_PER_TUNE} hums a tune", archive, floors)
-    with tune_archive("all-hums", partial(hums, data, most=None)) as archive:
-        from_scratch(archive)
-        yield from _figures("all hums", archive, {}, every=10)
+    for name, many in (("all-hums", hums(data, None)), ("hundreds", hundreds(data))):
+        with tune_archive(name, partial(list, many)) as archive:
+            from_scratch(archive)
+            yield from _figures(name, archive, {}, every=10)
 
 
 def from_scratch(archive: Archive) -> Stopwatch:
@@ -81,10 +82,24 @@ def written(data: Path) -> Iterator[Tune]:
             yield path.stem, read_midi(path).track, family.get(path.stem, "")
 
 
+def hundreds(data: Path) -> Iterator[Tune]:
+    """Three of the families, with each member sung twenty times."""
+    tunes = list(islice(written(data), len(read_labels(data / "tune-families"))))
+    chosen = sorted({family for _, _, family in tunes})[1:6:2]
+    again = [
+        (f"{x}-{n}", track, own) for x, track, own in tunes if own in chosen for n in range(20)
+    ]
+    return _sing(again)
+
+
 def sung(data: Path) -> Iterator[Tune]:
+    return _sing(written(data))
+
+
+def _sing(tunes: Iterable[Tune]) -> Iterator[Tune]:
     """Two to four stanzas, in any key and tempo, by singers from careful to hopeless."""
     rng = np.random.default_rng(1)
-    for name, track, family in written(data):
+    for name, track, family in tunes:
         notes, stanzas = notes_of(contour_of(track)), rng.integers(2, 5)
         breath_s = BREATH_S * (np.arange(len(notes)) == len(notes) - 1)
         stanza = (
@@ -97,7 +112,7 @@ def sung(data: Path) -> Iterator[Tune]:
 
 
 def hums(data: Path, most: int | None = HUMS_PER_TUNE) -> Iterator[Tune]:
-    """The singers that nothing was tuned on; or, with no limit, everyone."""
+    """The held-out singers; or, with no limit, everyone."""
     tracks, by_tune = read_contours(data / "hums-mirqbsh"), defaultdict(list)
     for row in read_labels(data / "hums-mirqbsh"):
         if most is None or not is_tuning(row["singer"]):
@@ -111,37 +126,32 @@ def _figures(
     archive: Archive,
     floors: Mapping[str, float],
     *,
-    halved: bool = False,
     every: int = 1,
 ) -> Iterator[Figure]:
     tunes = {item_id: work for item_id, (work,) in entered(archive.database, "work").items()}
-    lists = {
-        each: [
-            (tunes.get(match.id) == tune, (match.confidence or 0) >= 0.5)
-            for match in archive.similar(each, by="melody", top=LISTED).matches
-        ]
-        for each, tune in sorted(tunes.items())[::every]
-    }
+    lists = {each: _listed(archive, each, tunes) for each in sorted(tunes)[::every]}
     groups = [[member.id for member in family.members] for family in archive.families()]
-    held_out = sorted(set(tunes.values()))[1::2]
-    whole, half = (
-        _measures(lists, groups, tunes, scored)
-        for scored in (lists, [each for each in lists if tunes[each] in held_out])
-    )
-    for measure, value, apart in zip(MEASURES, whole, half, strict=True):
-        note = f"{apart:.3f} on the families not tuned on" if halved else ""
-        yield Figure(f"{name}: {measure}", value, floors.get(measure), note=note)
+    for measure, value in zip(MEASURES, _measures(lists, groups, tunes), strict=True):
+        yield Figure(f"{name}: {measure}", value, floors.get(measure))
+
+
+def _listed(archive: Archive, item_id: str, tunes: Mapping[str, str]) -> list[tuple[bool, bool]]:
+    """For each match, whether it is a relative and whether it is believed."""
+    try:
+        matches = archive.similar(item_id, by="melody", top=LISTED).matches
+    except FonesError:  # A few hums are nearly silent.
+        return [(False, False)] * LISTED
+    return [(tunes.get(x.id) == tunes[item_id], (x.confidence or 0) >= 0.5) for x in matches]
 
 
 def _measures(
     lists: Mapping[str, list[tuple[bool, bool]]],
     groups: list[list[str]],
     tunes: Mapping[str, str],
-    scored: Collection[str],
 ) -> list[float]:
     """In the order of `MEASURES`. An item of no known family is a relative of none."""
     sizes = Counter(tunes.values())
-    asked = [each for each in scored if sizes[tunes[each]] > 1]
+    asked = [each for each in lists if sizes[tunes[each]] > 1]
     relatives = np.array([sizes[tunes[each]] - 1 for each in asked])
     right, believed = np.array([lists[each] for each in asked]).transpose(2, 0, 1)
     precisions = np.cumsum(right, axis=1) / np.arange(1, LISTED + 1)

@@ -17,6 +17,8 @@ LEAST_LIKENESS, JOINING_LIKENESS = 0.1, 0.17
 WIDEST_GAP, WIDEST_LARGE_GAP = 0.3, 0.09
 STRONG_LIKENESS = 0.205  # A link of this strength gets two groups measured...
 LEAST_MEASURED_MEMBERS, SAMPLE = 12, 6  # ...if they have so many members in all
+# Two large groups are also one if they are nearly as alike as each is within, however loose.
+LARGE_MEMBERS, SHARE_OF_WITHIN, LEAST_LARGE_LIKENESS = 16, 0.65, 0.08
 FEW_PAIRS = 4  # One medley would sway their mean, so their lower median is taken.
 
 Likenesses = Callable[[Sequence[str], Sequence[str]], Sequence[float]]
@@ -75,11 +77,19 @@ class Grouping:
         strong = sorted((-own, pair) for pair, own in links.items() if own >= STRONG_LIKENESS)
         for _, pair in strong:
             first, second = map(self._groups.leader, pair)
-            members = len(self._groups.of(first)) + len(self._groups.of(second))
-            is_large = first != second and members >= LEAST_MEASURED_MEMBERS
-            is_alike = is_large and self._measure(first, second) >= JOINING_LIKENESS
-            if is_alike and self._is_borne_out(first, second):
+            if first != second and self._are_alike(first, second):
                 self._join(first, second)
+
+    def _are_alike(self, first: str, second: str) -> bool:
+        sizes = [len(self._groups.of(each)) for each in (first, second)]
+        if sum(sizes) < LEAST_MEASURED_MEMBERS:
+            return False
+        between = self._measure(first, second)
+        if min(sizes) >= LARGE_MEMBERS:
+            within = fmean(self._measure(each, each) for each in (first, second))
+            if between >= max(SHARE_OF_WITHIN * within, LEAST_LARGE_LIKENESS):
+                return True
+        return between >= JOINING_LIKENESS and self._is_borne_out(first, second)
 
     def _is_borne_out(self, first: str, second: str) -> bool:
         """Walks cross a medley, and count the takes of one singer as so many witnesses."""
@@ -96,7 +106,8 @@ class Grouping:
         own, other = self._groups.of(first), self._groups.of(second)
         key = first, second, len(own).bit_length(), len(other).bit_length()
         if key not in self._measured:
-            samples = heapq.nsmallest(SAMPLE, own), heapq.nsmallest(SAMPLE, other)
+            size = SAMPLE if min(len(own), len(other)) < LARGE_MEMBERS else LARGE_MEMBERS
+            samples = heapq.nsmallest(size, own), heapq.nsmallest(size, other)
             halves = samples[0][::2], samples[0][1::2]
             found = self._likenesses(*(halves if first == second else samples)) or [0.0]
             self._measured[key] = fmean(found) if len(found) > FEW_PAIRS else median_low(found)

@@ -68,6 +68,14 @@ def test_a_family_of_hundreds_stays_whole_though_each_links_only_its_nearest():
     assert group(links, truth=clique(ids, 0.22)) == [ids]
 
 
+@pytest.mark.parametrize(("within", "count"), [(0.13, 1), (0.3, 2)])
+def test_two_large_groups_are_one_if_nearly_as_alike_as_each_is_within(within, count):
+    own, other = ([f"{letter}{number:02}" for number in range(20)] for letter in "ab")
+    links = clique(own) | clique(other) | {(own[0], other[0]): 0.22}
+    truth = clique(own + other, 0.11) | clique(own, within) | clique(other, within)
+    assert len(group(links, truth)) == count
+
+
 @given(
     st.dictionaries(PAIRS, st.floats(0.1, 0.6)),
     st.lists(st.integers(0, 2), min_size=5, max_size=5),
