@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from query.families.belief import Standing, confidence, kinship, melody_score
-from query.families.grouping import Grouping, keep_ids
+from query.families.grouping import SAMPLE, Grouping, keep_ids
 from query.families.reach import diffuse, kinships
 
 PAIRS = st.sampled_from(list(combinations("abcdefgh", 2)))
@@ -71,9 +71,16 @@ def test_a_family_of_hundreds_stays_whole_though_each_links_only_its_nearest():
 @pytest.mark.parametrize(("within", "count"), [(0.13, 1), (0.3, 2)])
 def test_two_large_groups_are_one_if_nearly_as_alike_as_each_is_within(within, count):
     own, other = ([f"{letter}{number:02}" for number in range(20)] for letter in "ab")
-    links = clique(own) | clique(other) | {(own[0], other[0]): 0.22}
-    truth = clique(own + other, 0.11) | clique(own, within) | clique(other, within)
-    assert len(group(links, truth)) == count
+
+    def likenesses(firsts, seconds):
+        if len(firsts) <= SAMPLE:  # While the groups form, the nearest are measured.
+            return [0.3]
+        return [within if firsts[0][0] == seconds[0][0] else 0.11]
+
+    grouping = Grouping(likenesses)
+    grouping.join_kin((clique(own, 1.0) | clique(other, 1.0)).items())
+    grouping.join_alike({(own[0], other[0]): 0.22})
+    assert len(grouping.families) == count
 
 
 @given(
