@@ -13,6 +13,7 @@ from benchmarks.melody_sets import tracks_of
 from indexer.features.extractor import with_inputs
 from indexer.features.pipeline import Pipeline
 from indexer.features.registry import EXTRACTORS, INDEXED_MELODY
+from indexer.outline.extractors import OUTLINE
 from indexer.pitch.track import HOP_S
 from indexer.sources.midi import read_midi
 
@@ -21,12 +22,12 @@ FILLER_TUNES = 98_000  # With mirex-2048, and less the few that are twins, just 
 ASKED_FOR = 48  # The first tunes of mirex-2048 are the hummed ones; no filler is modelled on them.
 
 
-def archive_of(data: Path, folders: tuple[str, ...]) -> Archive:
-    """An archive with only the features that melody search reads, to save time."""
-    pipeline = Pipeline(with_inputs(EXTRACTORS, [INDEXED_MELODY]))
-    archive = Archive(
-        cache_folder() / "+".join(("archive", *folders)), create=True, pipeline=pipeline
-    )
+def archive_of(data: Path, folders: tuple[str, ...], *, families: bool = False) -> Archive:
+    """An archive with only the features that melody search reads, and perhaps tune families."""
+    features = [INDEXED_MELODY, *[OUTLINE.name] * families]
+    name = "+".join(("families" if families else "archive", *folders))
+    pipeline = Pipeline(with_inputs(EXTRACTORS, features))
+    archive = Archive(cache_folder() / name, create=True, pipeline=pipeline)
     archive.ingest(*(files_of(data, name) for name in folders))
     return archive
 

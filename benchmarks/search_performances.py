@@ -1,6 +1,6 @@
-"""Melody search in archives that hold a tune many times, and whose families are not computed."""
+"""Melody search in archives that hold a tune many times, with its family stored or not."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -8,12 +8,14 @@ import numpy as np
 from benchmarks import melody_sets
 from benchmarks.archives import archive_of, names_of
 from benchmarks.harness import Figure
-from benchmarks.search import accuracy, ask, honesty, search
+from benchmarks.melody_sets import Task
+from benchmarks.search import Outcome, accuracy, ask, honesty, search
 
 
 def run(data: Path) -> Iterator[Figure]:
     yield from _hums(data)
     yield from _recordings(data)
+    yield from _with_families(data)
 
 
 def _hums(data: Path) -> Iterator[Figure]:
@@ -22,13 +24,8 @@ def _hums(data: Path) -> Iterator[Figure]:
         with archive_of(data, task.folders) as archive:
             names = names_of(archive)
             present, absent = ask(archive, names, task), search(archive, names, task, absent=True)
-        believed = np.concatenate([each.right[each.confidence >= 0.5] for each in present])
-        found = np.mean([each.right[:1].any() and each.confidence[0] >= 0.5 for each in present])
-        stored = sum(len(query.right) for query in task.queries)
         yield from accuracy(task.name, present)
-        yield Figure(f"{task.name}: rightly found", float(found), 0.94)
-        yield Figure(f"{task.name}: siblings believed", believed.sum() / stored, 0.75)
-        yield Figure(f"{task.name}: beliefs that are right", believed.mean())
+        yield from _beliefs(task.name, task, present)
         yield from honesty(task.name, present, absent)
 
 
@@ -45,3 +42,25 @@ def _recordings(data: Path) -> Iterator[Figure]:
         with archive_of(data, task.folders) as archive:
             outcomes = search(archive, names_of(archive), task, absent=False)
             yield from accuracy(task.name, outcomes, (0.95, 0.97))
+
+
+def _with_families(data: Path) -> Iterator[Figure]:
+    """As an ordinary ingest leaves the archive."""
+    task = melody_sets.makam(data).half(tuning=False)
+    with archive_of(data, task.folders, families=True) as archive:
+        outcomes = ask(archive, names_of(archive), task)
+    yield from accuracy(f"{task.name}, with families", outcomes, (0.95, 0.97))
+    task = melody_sets.siblings(data).half(tuning=False)
+    with archive_of(data, task.folders, families=True) as archive:
+        yield from _beliefs(
+            f"{task.name}, with families", task, ask(archive, names_of(archive), task)
+        )
+
+
+def _beliefs(name: str, task: Task, outcomes: Sequence[Outcome]) -> Iterator[Figure]:
+    believed = np.concatenate([each.right[each.confidence >= 0.5] for each in outcomes])
+    found = sum(bool(each.right[:1].any() and each.confidence[0] >= 0.5) for each in outcomes)
+    stored = sum(len(query.right) for query in task.queries)
+    yield Figure(f"{name}: rightly found", found / len(outcomes), 0.94)
+    yield Figure(f"{name}: siblings believed", believed.sum() / stored, 0.75)
+    yield Figure(f"{name}: beliefs that are right", believed.mean())

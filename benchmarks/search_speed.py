@@ -17,6 +17,7 @@ from indexer.melody.contour import contour_of, semitones_of
 from query.melody.search import SHORTEST_QUERY_S
 
 QUERIES, COLD_QUERIES, BASELINE_QUERIES = 100, 9, 3
+HUM_S = 8.0
 KEYS = np.arange(-7, 7.5, 0.5)
 ERROR_LIMIT = 3
 WARPING_STEPS = np.array([[1, 1], [1, 2], [2, 1]])
@@ -49,6 +50,7 @@ def _speeds(archive: Archive, data: Path, size: str, floors_ms: Sequence[int]) -
         ]
         time_s = median_s([partial(archive.query, query.source) for query in queries])
         yield Figure(f"{size}: {task.name}, archive open", 1000 * time_s, floor_ms, "lower", "ms")
+    yield from _absent(archive, data, size)
     runs = [
         run_command("query", query.source, "--archive", archive.folder)
         for query in queries[:COLD_QUERIES]
@@ -58,6 +60,14 @@ def _speeds(archive: Archive, data: Path, size: str, floors_ms: Sequence[int]) -
     yield Figure(
         f"{size}: its peak memory", max(each.peak_mb for each in runs), 2000, "lower", "MB"
     )
+
+
+def _absent(archive: Archive, data: Path, size: str) -> Iterator[Figure]:
+    """Hums of tunes that the archive lacks, cut to the same length."""
+    tracks = [each.source for each in melody_sets.ioacas(data).queries[:QUERIES]]
+    cut = [track.between(0, HUM_S) for track in tracks if not isinstance(track, Path)]
+    time_s = median_s([partial(archive.query, track) for track in cut])
+    yield Figure(f"{size}: an absent tune, archive open", 1000 * time_s, None, "lower", "ms")
 
 
 def _warp_exhaustively(query: NDArray[np.float32], tunes: list[NDArray[np.float32]]) -> int:

@@ -20,8 +20,10 @@ TEMPO_COSTS = 6 * np.log(TEMPOS / 1.04) ** 2  # in log odds: most people keep ne
 PASSAGE_FRAMES = 220  # 18 s: a longer query is scanned for in parts.
 # Neighbours of each window, and blocks scanned over all tempos: at first, and if nothing stands out
 DEPTHS = (36, 2400), (120, 11_000)
-CLEAR_LEAD, CHANCE_RANK = 11.5, 80  # The best item stands out if it leads this one by so much.
-USUAL_BLOCKS, LARGE_LEAD = 15_000, 1.5  # A larger archive needs more neighbours, and more lead.
+USUAL_BLOCKS, MOST_WIDENING = 15_000, 2.0  # A larger archive needs more neighbours.
+CHANCE_RANK = 80  # The best item stands out if it leads this one...
+# ...by so much, by the archive's blocks. In the largest, even this one is a close match.
+CLEAR_LEADS = np.log([USUAL_BLOCKS, 60_000, 500_000]), (11.5, 13.6, 9.5)
 TEMPO_DOUBT = 2.0  # A candidate at a far tempo needs more votes...
 TELLING_CANDIDATES = 40  # ...and a tempo is tried only if one of so many has it.
 MARGIN_FRAMES = 12
@@ -51,12 +53,13 @@ def shortlist(
 
 def _scan_passages(index: MelodyIndex, query: Contour, wanted: NDArray[np.bool_]) -> Shortlist:
     passages = np.array_split(query, -(-len(query) // PASSAGE_FRAMES))
-    size = np.clip(np.diff(index.block_edges)[wanted].sum() / USUAL_BLOCKS, 1, 4)
+    size = np.diff(index.block_edges)[wanted].sum()
+    widening = np.clip((size / USUAL_BLOCKS) ** 0.5, 1, MOST_WIDENING)
     for neighbours, blocks in DEPTHS:
-        depth = round(neighbours * size**0.5), round(blocks / len(passages) ** 0.5)
+        depth = round(neighbours * widening), round(blocks / len(passages) ** 0.5)
         found = [_best_of_each_item(*_scan_for(index, each, wanted, *depth)) for each in passages]
         leads = np.concatenate([scores - scores[:CHANCE_RANK][-1] for _, scores, _, _ in found])
-        if leads.max() >= CLEAR_LEAD + LARGE_LEAD * np.log(size) or _is_small(
+        if leads.max() >= np.interp(np.log(size), *CLEAR_LEADS) or _is_small(
             index, wanted, depth[1]
         ):
             break
