@@ -178,12 +178,12 @@ class _Evidence:
         self._score_motifs(ids)
 
     def ranked(self, ids: Sequence[str]) -> list[str]:
-        return sorted(ids, key=lambda each: -self._total(each))
+        return [ids[row] for row in np.argsort(-self._totals(ids), kind="stable")]
 
     def similarity(self, item_id: str) -> Similarity:
         return Similarity(
             item_id=item_id,
-            score=self._total(item_id),
+            score=float(self._totals([item_id])[0]),
             scores={part: own[item_id] for part, own in self._scores.items() if item_id in own},
             passage=self.melody.passage(item_id)
             if self.melody
@@ -202,28 +202,23 @@ class _Evidence:
             elif other:
                 self._unanswered["motif"].add(each)
 
-    def _total(self, item_id: str) -> float:
+    def _totals(self, ids: Sequence[str]) -> NDArray[np.float64]:
         """A weighted mean of the parts that apply. The melody's say is its confidence."""
         if self._by != "all":
-            return self._scores[self._by].get(item_id, 0.0)
-        total = weights = 0.0
+            return np.array([self._scores[self._by].get(each, 0.0) for each in ids])
+        says = self._scores | ({"melody": self.melody.confidences} if self.melody else {})
+        if not self._song.item_id and len(says) > 1:
+            says.pop("timbre", None)
+        totals, weights = np.zeros((2, len(ids)))
         for part, weight in WEIGHTS.items():
-            said = (
-                self.melody.confidences
-                if self.melody and part == "melody"
-                else self._scores.get(part)
-            )
-            if part == "timbre":
-                applies = (
-                    said is not None
-                    and item_id in said
-                    and bool(self._song.item_id or len(self._scores) == 1)
-                )
+            said = says.get(part, {})
+            totals += weight * np.array([said.get(each, 0.0) for each in ids])
+            if part in says and part != "timbre":
+                weights += weight
             else:
-                applies = said is not None or item_id in self._unanswered[part]
-            total += weight * applies * (said or {}).get(item_id, 0.0)
-            weights += weight * applies
-        return total / max(weights, 1e-9)
+                applying = self._unanswered.get(part, said)
+                weights += weight * np.array([each in applying for each in ids])
+        return totals / weights.clip(1e-9)
 
 
 def _melody_part(shelf: Shelf, graph: Graph, song: Song) -> Variants | Passages | None:
