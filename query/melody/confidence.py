@@ -19,6 +19,7 @@ from indexer.arrays import sigmoid
 Floats = NDArray[np.floating]
 CALIBRATION_FILE = Path(__file__).with_name("calibration.json")
 USUAL_ARCHIVE_FRAMES = 1_000_000  # about 2,000 tunes
+MOST_ARCHIVE_FRAMES = 2_400_000  # None larger is fitted on; past this, the rivals tell its size.
 USUAL_QUERY_FRAMES = 100
 RIVALS = 5
 EVEN_KINSHIP, KINSHIP_SPREAD = 9.0, 2.0  # where siblings and strangers part, on the tuning sets
@@ -72,13 +73,14 @@ class Calibration:
         best = rivals[:, :RIVALS].mean(axis=1)
         support = np.exp((fused - best).clip(max=FULL_LEAD) - SUPPORTING_LEAD)
         each, length = np.ones(len(fused)), np.log(evidence.query_frames / USUAL_QUERY_FRAMES)
+        size = np.log(min(evidence.archive_frames, MOST_ARCHIVE_FRAMES) / USUAL_ARCHIVE_FRAMES)
         return {
             "bias": each,
             "score": fused,
             "score within chance": fused.clip(max=highest),
             "rivals": best,
             "support": np.log1p(evidence.siblings @ support),
-            "archive size": each * np.log(evidence.archive_frames / USUAL_ARCHIVE_FRAMES),
+            "archive size": each * size,
             "query length": each * length,
             "length over usual": each * max(length, 0),
         }
