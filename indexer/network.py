@@ -1,6 +1,7 @@
 """Runs the trained networks. Each is an ONNX file, which `training.export` writes."""
 
 import os
+from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 
@@ -9,6 +10,9 @@ from numpy.typing import NDArray
 
 # Unless this is set before its import, ONNX Runtime keeps a device id and queues telemetry.
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+
+Floats = NDArray[np.float32]
+PIECE_STEPS = 4096
 
 
 class Network:
@@ -32,3 +36,12 @@ class Network:
 @cache
 def load_network(path: Path) -> Network:
     return Network(path.read_bytes())
+
+
+def in_pieces(run: Callable[[Floats], Floats], rows: Floats, stride: int, reach: int) -> Floats:
+    """`run(rows)` in bounded memory, if a step is `stride` rows and sees `reach` steps each way."""
+    pieces = []
+    for first in range(0, len(rows) // stride, PIECE_STEPS):
+        start, stop = max(first - reach, 0), first + PIECE_STEPS + reach
+        pieces.append(run(rows[start * stride : stop * stride])[first - start :][:PIECE_STEPS])
+    return np.concatenate(pieces)

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from indexer.kernel import kernel
 from indexer.melody.contour import FRAME, HOPS_PER_FRAME, Contour, stretched
-from indexer.network import load_network
+from indexer.network import in_pieces, load_network
 
 Floats = NDArray[np.float32]
 EMBEDDER_FILE = Path(__file__).with_name("embedder.onnx")
@@ -27,6 +27,7 @@ PARTING_STEPS = 2  # Empty steps after each melody; the network cannot see acros
 CODE_SCALE = 127
 PARTING_CODE = -128  # in place of a step's cost: no alignment crosses it
 BATCH_FRAMES = 8192
+REACH_STEPS = 6  # of the network, each way
 STRETCH_DISCOUNT = -0.5  # A query that is stretched has more steps, but says no more.
 
 # Each frame's pitch is compared with its past and its future, on circles of an octave divided by
@@ -49,8 +50,8 @@ def embed_stored(contours: Sequence[Contour]) -> NDArray[np.int8]:
     blocks = []
     for first, last in pairwise([*batches, len(contours)]):
         inputs = describe(contours[first:last], firsts[first : last + 1] - firsts[first])
-        vectors = load_network(EMBEDDER_FILE)(inputs)[:, :DIMENSIONS]
-        blocks.append(blocks_of(vectors, inputs[::STEP_FRAMES, -1] > 0))
+        vectors = in_pieces(load_network(EMBEDDER_FILE), inputs, STEP_FRAMES, REACH_STEPS)
+        blocks.append(blocks_of(vectors[:, :DIMENSIONS], inputs[::STEP_FRAMES, -1] > 0))
     return np.concatenate(blocks)
 
 

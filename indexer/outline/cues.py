@@ -40,12 +40,17 @@ def step_count(contour: Contour) -> int:
     return max(round(len(contour) / step), 1)
 
 
-def cues_of(contour: Contour, steps: int) -> NDArray[np.float32]:
-    """Shape (steps, CUES)."""
+def half_steps(contour: Contour, steps: int) -> NDArray[np.float32]:
+    """The pitch on each of its circles, the voicing and the onsets, twice for each step."""
     angles = semitones_of(contour)[:, None] * (HARMONICS * np.float32(np.pi / 6))
     sound = [contour["voiced_hops"] / HOPS_PER_FRAME, contour["onset"] > 0]
     frames = np.column_stack([np.dstack([np.cos(angles), np.sin(angles)]).reshape(-1, 16), *sound])
-    halves = _resampled(frames, 2 * steps)
+    return _resampled(frames, 2 * steps)
+
+
+def cues_of(halves: NDArray[np.float32]) -> NDArray[np.float32]:
+    """Shape (steps, CUES)."""
+    steps = len(halves) // 2
     points = np.ascontiguousarray(halves[:, :-2]).view(np.complex64)
     sums = np.cumsum(np.pad(points, ((FAR_HALVES + 1, FAR_HALVES), (0, 0))), axis=0, dtype=complex)
 

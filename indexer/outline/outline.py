@@ -9,13 +9,14 @@ from numpy.typing import NDArray
 
 from indexer.features.values import Summary
 from indexer.melody.contour import FRAME_S, contour_of
-from indexer.network import load_network
-from indexer.outline.cues import cues_of, step_count
+from indexer.network import in_pieces, load_network
+from indexer.outline.cues import FAR_HALVES, cues_of, half_steps, step_count
 from indexer.outline.folding import fold
 from indexer.outline.warping import Steps, quantised, signature
 from indexer.pitch.track import HOP_S, PitchTrack
 
 NETWORK_FILE = Path(__file__).with_name("outline.onnx")
+REACH_STEPS = FAR_HALVES // 2 + 8  # of the cues, and then of the network
 LEAST_VOICED_S = 1.2
 LEAST_RANGE_CENTS = 50  # A held note or a drone is no tune.
 
@@ -42,12 +43,17 @@ def unfolded_outline(track: PitchTrack) -> Outline | None:
     if np.ptp(np.percentile(contour["cents"], [1, 99])) < LEAST_RANGE_CENTS:
         return None
     count = step_count(contour)
-    vectors = load_network(NETWORK_FILE)(cues_of(contour, count)[None])[0]
+    vectors = in_pieces(_vectors, half_steps(contour, count), 2, REACH_STEPS)
     edges = np.linspace(0, len(contour), count + 1)
     frames = np.c_[edges[:-1], edges[1:] - 1e-3]
     spans_s = contour["source_hop"][frames.astype(int)] * HOP_S + frames % 1 * FRAME_S
     spans_s = spans_s.clip(max=track.start_s + track.duration_s).astype(np.float32)
     return Outline(quantised(vectors), spans_s, contour["cents"][frames.mean(axis=1).astype(int)])
+
+
+def _vectors(halves: NDArray[np.float32]) -> NDArray[np.float32]:
+    vectors: NDArray[np.float32] = load_network(NETWORK_FILE)(cues_of(halves)[None])[0]
+    return vectors
 
 
 def outline(melody: PitchTrack) -> Summary | None:

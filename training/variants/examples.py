@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from indexer.melody.contour import contour_of
-from indexer.outline.cues import CUES, cues_of, step_count
+from indexer.outline.cues import CUES, cues_of, half_steps, step_count
 from indexer.pitch.track import HOP_S, PitchTrack
 from training.melody.singer import sing
 from training.melody.sources import Sources, excerpts
@@ -51,7 +51,7 @@ def rendition(
     steps = max(round(step_count(contour) * rng.lognormal(0, 0.08)), 1)
     middles = ((np.arange(steps) + 0.5) * len(contour) / steps).astype(int)[:STEPS]
     found = Rendition(np.zeros((STEPS, CUES), np.float16), np.full(STEPS, np.nan, np.float32))
-    found.cues[:steps] = cues_of(contour, steps)[:STEPS]
+    found.cues[:steps] = cues_of(half_steps(contour, steps))[:STEPS]
     found.origin_s[:steps] = origin_s[
         (contour["source_hop"][middles] + 2).clip(max=len(origin_s) - 1)
     ]
