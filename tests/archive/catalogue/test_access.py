@@ -145,6 +145,19 @@ def test_an_entry_that_also_released_keeps_its_restrictions_when_undone(archive,
     assert public(archive) == []
 
 
+@pytest.mark.parametrize(("is_undone", "level"), [(True, "restricted"), (False, "metadata")])
+def test_a_spared_restriction_releases_nothing(archive, table, write_tune, is_undone, level):
+    archive.ingest(write_tune("a.mid", 1), write_tune("b.mid", 2))
+    archive.edit("a.mid", {"access": "public"})
+    release = archive.history(1)[0].number
+    table("file,access\na.mid,metadata\nb.mid,public\n")
+    if is_undone:
+        archive.undo()
+    assert archive.item("a.mid").published_as == "metadata"
+    archive.undo(release)
+    assert archive.item("a.mid").published_as == level
+
+
 def test_an_embargo_ends_by_itself_and_outlasts_a_new_release(archive, split, label, table):
     tape, first, second = split("public")
     archive.edit(second, {"embargo": "31.12.2999"})
