@@ -8,7 +8,6 @@ from numpy.typing import NDArray
 from indexer.melody.contour import HOPS_PER_FRAME, Contour, semitones_of
 from indexer.melody.index import MelodyIndex
 from query.melody import kernels
-from query.melody.candidates import Candidates
 
 LANES = 64  # Candidates aligned at once; more would spill out of the processor's cache.
 
@@ -46,13 +45,6 @@ def frame_weights(query: Contour) -> NDArray[np.float32]:
     voiced = REST_WEIGHT + (1 - REST_WEIGHT) * query["voiced_hops"] / HOPS_PER_FRAME
     weights = voiced / (1 + GLIDE_DISCOUNT * glide)
     return (weights / weights.mean()).astype(np.float32)
-
-
-def even_places(candidates: Candidates, frames: int) -> NDArray[np.int64]:
-    """The frames of each candidate at an even tempo, so many about its centre."""
-    places = np.multiply.outer(candidates.tempo_ratio, np.arange(frames) + 0.5 - frames / 2)
-    places += candidates.centre[:, None]
-    return np.floor(places, out=places).astype(np.int64)
 
 
 def fit_rigidly(
