@@ -1,6 +1,7 @@
 """Small operations on arrays that several subjects share."""
 
 from functools import cache
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -29,3 +30,9 @@ def sigmoid(log_odds: NDArray[np.floating] | float) -> NDArray[np.floating]:
 def around(values: NDArray[Any], reach: int) -> NDArray[Any]:
     """Each value between `reach` neighbours on either side, which are 0 beyond the ends."""
     return sliding_window_view(np.pad(values, reach), 2 * reach + 1)
+
+
+def runs(values: NDArray[np.generic]) -> list[tuple[int, int]]:
+    """The first frame of each run of equal values, and the frame after its last."""
+    changes = np.flatnonzero(values[1:] != values[:-1]) + 1
+    return list(pairwise([0, *changes.tolist(), len(values)])) if len(values) else []

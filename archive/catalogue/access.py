@@ -46,7 +46,7 @@ class Timelines:
     """Those of some recordings, each with the restrictions of its known copies."""
 
     def __init__(self, database: Database, recording_ids: Collection[str | None]) -> None:
-        self.today = datetime.now().astimezone().date().isoformat()
+        self.today = _today()
         own = {each for each in recording_ids if each}
         self._copies = copies.known_copies(database, own)
         self.recording_ids = own.union(self._copies)
@@ -134,7 +134,7 @@ def update_holds(database: Database) -> None:
 
 def holds_are_sound(database: Database) -> bool:
     """Whether they are what a rebuild would give. It only reads, and so holds up no edit."""
-    today = datetime.now().astimezone().date().isoformat()
+    today = _today()
 
     def in_force(rows: Iterable[holds.Row]) -> set[tuple[str, str, str | None]]:
         return {(x, access, until) for x, access, until, _ in rows if not until or until > today}
@@ -195,3 +195,7 @@ def _lack(release: Interval) -> str:
 def _is_explained(release: Interval, restrictions: list[Interval]) -> bool:
     """A restriction also ends the release of its seconds, which need not be told twice."""
     return release.access == PUBLIC or release in restrictions
+
+
+def _today() -> str:
+    return datetime.now().astimezone().date().isoformat()

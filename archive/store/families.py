@@ -9,12 +9,11 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 from indexer.outline.extractors import OUTLINE
-from indexer.store.database import Database
+from indexer.store.database import IN_LIST, Database
 from query.families.belief import Standing
 
 FIELD = "family"  # Also the origin of all that families compute.
 CORRECTIONS, NAMES = "family_corrections", "family_names"  # Curated, and changed as whole rows.
-_LISTED = "IN (SELECT value FROM json_each(?1))"
 _MEMBERS = f"FROM computed_values WHERE field = '{FIELD}' AND origin = '{FIELD}'"
 
 Link = tuple[str, str, float]
@@ -28,14 +27,14 @@ class Naming:
 
 def family_ids(database: Database, among: Collection[str]) -> dict[str, str]:
     """By item, for those that are in a family."""
-    select = f"SELECT item_id, value {_MEMBERS} AND item_id {_LISTED}"
+    select = f"SELECT item_id, value {_MEMBERS} AND item_id {IN_LIST}"
     return dict(database.tuples(select, _listed(among)))
 
 
 def members(database: Database, ids: Collection[str]) -> dict[str, list[str]]:
     """The items of these families, by family."""
     found = defaultdict(list)
-    select = f"SELECT value, item_id {_MEMBERS} AND value {_LISTED} ORDER BY item_id"
+    select = f"SELECT value, item_id {_MEMBERS} AND value {IN_LIST} ORDER BY item_id"
     for family_id, item_id in database.tuples(select, _listed(ids)):
         found[family_id].append(item_id)
     return dict(found)
@@ -43,14 +42,14 @@ def members(database: Database, ids: Collection[str]) -> dict[str, list[str]]:
 
 def namings(database: Database, among: Collection[str] | None = None) -> dict[str, Naming]:
     """By item, for those that were in a family when it was named."""
-    where, listed = ("", []) if among is None else (f"WHERE item_id {_LISTED}", _listed(among))
+    where, listed = ("", []) if among is None else (f"WHERE item_id {IN_LIST}", _listed(among))
     found = database.tuples(f"SELECT * FROM {NAMES} {where} ORDER BY item_id", listed)
     return {item_id: Naming(*naming) for item_id, *naming in found}
 
 
 def names(database: Database, ids: Collection[str]) -> dict[str, str]:
     """By family, for those that have one."""
-    select = f"SELECT family_id, max(name) FROM {NAMES} WHERE family_id {_LISTED} GROUP BY 1"
+    select = f"SELECT family_id, max(name) FROM {NAMES} WHERE family_id {IN_LIST} GROUP BY 1"
     return dict(database.tuples(select, _listed(ids)))
 
 
@@ -62,7 +61,7 @@ def corrections(database: Database, among: Collection[str]) -> list[tuple[str, s
     """The pairs that have one of these items, and whether they are one tune."""
     select = f"SELECT * FROM {CORRECTIONS} WHERE item_id != other_id AND"
     return database.tuples(
-        f"{select} item_id {_LISTED} UNION {select} other_id {_LISTED}", _listed(among)
+        f"{select} item_id {IN_LIST} UNION {select} other_id {IN_LIST}", _listed(among) * 2
     )
 
 
@@ -81,7 +80,7 @@ def forget_searches(database: Database, *, keep_version: str | None = None) -> N
 def add_searches(
     database: Database, among: Collection[str], version: str, found: Sequence[Link]
 ) -> None:
-    database.execute(f"DELETE FROM family_searches WHERE item_id {_LISTED}", _listed(among))
+    database.execute(f"DELETE FROM family_searches WHERE item_id {IN_LIST}", _listed(among))
     database.insert("family_searches", [(each, version) for each in among])
     database.insert("family_links", found)
 
@@ -90,16 +89,16 @@ def links(database: Database, among: Collection[str]) -> dict[str, dict[str, flo
     """Each item's likeness to those that it found, and to those that found it."""
     found: dict[str, dict[str, float]] = defaultdict(dict)
     for item_id, other_id, likeness in database.tuples(
-        f"SELECT item_id, other_id, strength FROM family_links WHERE item_id {_LISTED} UNION ALL"
-        f" SELECT other_id, item_id, strength FROM family_links WHERE other_id {_LISTED}",
-        _listed(among),
+        f"SELECT item_id, other_id, strength FROM family_links WHERE item_id {IN_LIST} UNION ALL"
+        f" SELECT other_id, item_id, strength FROM family_links WHERE other_id {IN_LIST}",
+        _listed(among) * 2,
     ):
         found[item_id][other_id] = likeness
     return dict(found)
 
 
 def reaches(database: Database, among: Collection[str]) -> dict[str, dict[str, float]]:
-    select = f"SELECT * FROM family_reaches WHERE item_id {_LISTED}"
+    select = f"SELECT * FROM family_reaches WHERE item_id {IN_LIST}"
     return {each: json.loads(reach) for each, reach in database.tuples(select, _listed(among))}
 
 
@@ -124,7 +123,7 @@ def take_pending(database: Database) -> list[str]:
 
 def songs(database: Database, among: Collection[str]) -> list[str]:
     """Those that still exist, and are no split tapes."""
-    select = f"SELECT id FROM items WHERE id {_LISTED} AND NOT is_container ORDER BY id"
+    select = f"SELECT id FROM items WHERE id {IN_LIST} AND NOT is_container ORDER BY id"
     return database.column(select, _listed(among))
 
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
+from indexer.arrays import runs
 from indexer.outline.warping import (
     KEYLESS,
     TURNS,
@@ -46,9 +47,8 @@ def _fold_part(steps: Steps) -> tuple[NDArray[np.bool_], Steps]:
             key = best_keys(pitches(steps[first_heard[start:stop]]), own)  # Singers drift.
             vectors[start:stop, KEYLESS:] = (own * TURNS[key]).view(np.float32)
             kept[start:stop] = False
-    for start, stop in np.flatnonzero(np.diff(kept, prepend=False, append=False)).reshape(-1, 2)[
-        1:
-    ]:
+    news = [(start, stop) for start, stop in runs(kept) if kept[start]]
+    for start, stop in news[1:]:
         kept[start:stop] = stop - start >= SHORTEST_NEWS
     sums = np.zeros_like(vectors)
     np.add.at(sums, first_heard, vectors)

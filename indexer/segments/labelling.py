@@ -1,13 +1,13 @@
 """From what each frame may hold to labelled stretches of time, and to an item's texture."""
 
 from dataclasses import dataclass
-from itertools import accumulate, pairwise
+from itertools import accumulate
 from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-from indexer.arrays import sigmoid
+from indexer.arrays import runs, sigmoid
 from indexer.features.values import Frames
 from indexer.segments.extractors import FRAME_S
 from indexer.segments.hearing import POLYPHONY, STEPS_PER_NAT
@@ -61,12 +61,6 @@ def viterbi(evidence: Curve, cost: Curve | float) -> Flags:
     last = len(leads) - 1
     settled = np.where(np.abs(leads) > costs, np.arange(len(leads)), last)
     return leads[np.minimum.accumulate(settled[::-1])[::-1]] > 0
-
-
-def runs(values: NDArray[np.generic]) -> list[tuple[int, int]]:
-    """The first frame of each run of equal values, and the frame after its last."""
-    changes = np.flatnonzero(values[1:] != values[:-1]) + 1
-    return list(pairwise([0, *changes.tolist(), len(values)])) if len(values) else []
 
 
 def _log_ratio(yes: Curve, no: Curve, bias: float) -> Curve:

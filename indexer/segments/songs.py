@@ -10,12 +10,12 @@ from itertools import pairwise
 
 import numpy as np
 
-from indexer.arrays import around
+from indexer.arrays import around, runs
 from indexer.features.values import Frames
 from indexer.pitch.track import PitchTrack
 from indexer.segments.change import Novelty
 from indexer.segments.extractors import FRAME_S
-from indexer.segments.labelling import SPEECH, Posteriors, label_frames, runs
+from indexer.segments.labelling import SPEECH, Posteriors, label_frames
 from indexer.segments.stretches import LABELS, Stretch
 
 # Chosen on the benchmark's tuning tapes. A boundary stands if its strength reaches 1.
