@@ -11,6 +11,7 @@ from archive.catalogue.offers import offers_of
 from archive.catalogue.suggestions import suggestions_of
 from archive.store import computed, corrections
 from archive.store.fields import COMPUTED_FIELDS
+from archive.text.dates import edtf_of
 from archive.text.folding import compose, fold_case
 from indexer.errors import naming
 from indexer.features.codec import decode
@@ -163,6 +164,7 @@ def _item_json(item: Item) -> dict[str, Any]:
             name: values[0] if len(values) == 1 else values
             for name, values in item.metadata.items()
         },
+        "date_edtf": edtf_of("".join(item.metadata.get("date", ()))),
         "computed_fields": item.computed_fields,
         "inherited_fields": item.inherited_fields,
     }

@@ -5,6 +5,7 @@ from xml.etree import ElementTree
 
 from archive.catalogue.disclosure import disclosed
 from archive.catalogue.items import Item
+from archive.text.dates import edtf_of
 
 OAI_DC = "http://www.openarchives.org/OAI/2.0/oai_dc/"
 DC = "http://purl.org/dc/elements/1.1/"
@@ -29,6 +30,8 @@ def dublin_core(item: Item, *, address: str | None = None) -> list[tuple[str, st
     """The elements and their values. `address` is the item's page, if it has one."""
     pairs = [("identifier", each) for each in (address, item.id) if each]
     values = disclosed(item)
+    if "date" in values:  # As typed, for people, and then in EDTF, for machines.
+        values["date"] += tuple(filter(None, map(edtf_of, values["date"])))
     for element, fields in _FIELDS.items():
         pairs += [(element, value) for field in fields for value in values.get(field, ())]
     pairs.append(("type", "Dataset" if item.kind in ("midi", "pitch") else "Sound"))

@@ -4,6 +4,7 @@ import json
 import sqlite3
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from datetime import date
 from typing import NamedTuple
 
 from indexer.store.database import IN_LIST, Database
@@ -11,8 +12,8 @@ from indexer.store.database import IN_LIST, Database
 ORDERS = {
     "relevance": "score DESC, title_key IS NULL, title_key",
     "title": "title_key IS NULL, title_key",
-    "year": "first_year IS NULL, first_year, last_year, title_key",
-    "-year": "last_year DESC, first_year DESC, title_key",
+    "year": "coalesce(first_day, last_day) NULLS LAST, last_day NULLS LAST, title_key",
+    "-year": "coalesce(last_day, first_day) DESC, first_day DESC, title_key",
 }
 _MATCHING = "number IN (SELECT rowid FROM search_words WHERE search_words MATCH ?{})"
 _WORDS = "fts5(titles, rest, tokenize = 'ascii', detail = 'column', columnsize = 0)"
@@ -23,8 +24,8 @@ _MOST_ROWS = 2**62  # SQLite's integers have 64 bits.
 class Indexed(NamedTuple):
     item_id: str
     title_key: str | None
-    first_year: int | None
-    last_year: int | None
+    first_day: int | None  # Counted as `date.toordinal` does. None where the date is open.
+    last_day: int | None
     terms: bytes  # Ids of terms, as little-endian 32-bit integers.
     titles: str  # Words.
     rest: str
@@ -48,7 +49,7 @@ def replace(database: Database, item_ids: Sequence[str], indexed: Sequence[Index
 
 def stored(database: Database, item_ids: Sequence[str]) -> set[Indexed]:
     select = (
-        "SELECT item_id, title_key, first_year, last_year, terms, titles, rest FROM search_items"
+        "SELECT item_id, title_key, first_day, last_day, terms, titles, rest FROM search_items"
         f" CROSS JOIN search_words ON search_words.rowid = number WHERE item_id {IN_LIST}"
     )
     return set(map(Indexed._make, database.tuples(select, (json.dumps(item_ids),))))
@@ -109,9 +110,25 @@ def terms_of(database: Database, field: str) -> list[tuple[int, str, bool, str]]
     return database.tuples(select, (field,))
 
 
-def items_dated(database: Database, first_year: int, last_year: int) -> list[str]:
-    select = "SELECT item_id FROM search_items WHERE last_year >= ? AND first_year <= ?"
-    return database.column(select, (first_year, last_year))
+def items_overlapping(database: Database, first: date, last: date, *, open_too: bool) -> list[str]:
+    """Those whose date may lie within these days."""
+    select = (
+        "SELECT item_id FROM search_items WHERE (last_day >= ?1 AND first_day <= ?2) OR ?3"
+        " AND (first_day IS NULL AND last_day >= ?1 OR last_day IS NULL AND first_day <= ?2)"
+    )
+    return database.column(select, (first.toordinal(), last.toordinal(), open_too))
+
+
+def items_until(database: Database, last: date) -> list[str]:
+    """Those whose date is surely no later."""
+    select = "SELECT item_id FROM search_items WHERE last_day <= ?"
+    return database.column(select, (last.toordinal(),))
+
+
+def items_since(database: Database, first: date) -> list[str]:
+    """Those whose date is surely no earlier."""
+    select = "SELECT item_id FROM search_items WHERE first_day >= ?"
+    return database.column(select, (first.toordinal(),))
 
 
 @dataclass(frozen=True)

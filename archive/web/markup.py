@@ -6,6 +6,7 @@ from typing import Any
 
 from archive.catalogue.disclosure import disclosed
 from archive.catalogue.items import Item
+from archive.text.dates import edtf_of
 from archive.web.request import PageRequest
 
 _ISO_DATE = re.compile(r"\d{4}(-\d\d){0,2}")
@@ -44,6 +45,7 @@ def schema_org(request: PageRequest, item: Item) -> dict[str, Any]:
     def things(kind: str, field: str) -> list[dict[str, str]]:
         return [{"@type": kind, "name": name} for name in values.get(field, ())]
 
+    edtf = edtf_of("".join(values.get("date", ()))) or ""
     duration = item.end_s and f"PT{round(item.end_s - item.start_s)}S"
     described = {
         "@context": "https://schema.org",
@@ -57,7 +59,7 @@ def schema_org(request: PageRequest, item: Item) -> dict[str, Any]:
         "contributor": things("Person", "collector"),
         "locationCreated": things("Place", "place"),
         "isPartOf": things("Collection", "collection"),
-        "dateCreated": next(filter(_ISO_DATE.fullmatch, values.get("date", ())), None),
+        "dateCreated": edtf if _ISO_DATE.fullmatch(edtf) else None,
         "genre": [*values.get("tradition", ()), *values.get("genre", ())],
         "inLanguage": values.get("language"),
         "copyrightNotice": "; ".join(values.get("rights", ())),

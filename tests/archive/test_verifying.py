@@ -117,7 +117,7 @@ SILENT = [
     "UPDATE search_words SET titles = 'other'",
     "INSERT INTO search_words (rowid, titles) VALUES (99, 'typed')",
     "DELETE FROM search_items",
-    "UPDATE search_items SET first_year = 1900, last_year = 1900",
+    "UPDATE search_items SET first_day = 1900, last_day = 1900",
     "UPDATE search_terms SET key = 'other'",
     "DELETE FROM search_terms",
 ]

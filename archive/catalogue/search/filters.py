@@ -3,14 +3,15 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
+from datetime import date
 from functools import cache
 
 from archive.catalogue.search.index import catch_up
 from archive.catalogue.values import field_named
 from archive.store import items, search, values
 from archive.store.fields import field_for, header_key
+from archive.text.dates import read_date
 from archive.text.folding import fold
-from archive.text.years import years_of
 from indexer.errors import FonesError
 from indexer.store.database import Database
 
@@ -52,8 +53,8 @@ def _items_with(database: Database, field: str, conditions: list[str]) -> set[st
     for condition in map(fold, conditions):
         parts = [condition] if condition in spellings else _ALL_OF.split(condition)
         found |= set.intersection(*(spellings.items(part.strip()) for part in parts))
-        if field == "date" and re.fullmatch(r"\d{4}(-\d{4}|s)?", condition):
-            found |= _items_dated(database, "year", condition)
+        if field == "date" and (read_date(condition) or condition not in spellings):
+            found |= _items_dated(database, field, condition)
     return found
 
 
@@ -88,13 +89,27 @@ class _Spellings:
 
 
 def _items_dated(database: Database, field: str, condition: str) -> set[str]:
-    """The items whose years overlap those of the condition."""
-    if (ends := _OPEN_RANGE.fullmatch(condition.strip())) and any(ends.groups()):
-        first, last = sorted((int(ends[1] or 0), int(ends[2] or 9999)))
-    elif years := years_of(condition):
-        first, last = years
+    parts = condition.split("+")
+    return set.intersection(*(set(_items_of_date(database, field, x.strip())) for x in parts))
+
+
+def _items_of_date(database: Database, field: str, condition: str) -> list[str]:
+    """A range keeps the dates that may lie in it; "before" and "after", those that surely do."""
+    if (ends := _OPEN_RANGE.fullmatch(condition)) and any(ends.groups()):
+        years = sorted((int(ends[1] or 0), int(ends[2] or date.max.year)))
+        first, last = date(years[0] or 1, 1, 1), date(years[1] or 1, 12, 31)
+    elif not (when := read_date(condition)):
+        raise FonesError(
+            f"{field} takes 1960, 1946-1952, 1960s or 'before 1974', not {condition!r}"
+        )
+    elif when.doubt:
+        raise FonesError(f"the {field} {condition!r} {when.doubt}")
+    elif when.first and when.last:
+        first, last = when.first, when.last
+    elif when.first:
+        return search.items_since(database, when.first)
     else:
-        raise FonesError(f"{field} takes 1960, 1946-1952, -1974 or 1960s, not {condition!r}")
-    if field == "decade":
-        first, last = first // 10 * 10, last // 10 * 10 + 9
-    return set(search.items_dated(database, first, last))
+        return search.items_until(database, when.last or date.max)
+    if field == "decade":  # As its facet counts, where an open date is in no decade.
+        first, last = date(first.year // 10 * 10 or 1, 1, 1), date(last.year // 10 * 10 + 9, 12, 31)
+    return search.items_overlapping(database, first, last, open_too=field != "decade")

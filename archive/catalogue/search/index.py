@@ -16,9 +16,9 @@ from typing import TypeVar
 from archive.store import items, search, values
 from archive.store.fields import field_for, is_facet, year_field
 from archive.store.integrity import database_faults
+from archive.text.dates import read_date
 from archive.text.folding import fold
 from archive.text.words import indexed_words
-from archive.text.years import decades_of, years_of
 from indexer.errors import FonesError
 from indexer.store.database import Database, is_disk_fault
 from indexer.store.features import tags_of_items
@@ -142,7 +142,7 @@ class _Indexer:
             indexed += [
                 self._of_value("performer", x, False) for x in field_for("performer").split(tag)
             ]
-        years, decades = self._of_date(entered.get("date") or entered.get(self._year_field, ""))
+        days, decades = self._of_date(entered.get("date") or entered.get(self._year_field, ""))
         indexed += [*decades, self._of_value("access", access, False)]
         indexed += [self._of_value("kind", kind, False)] if kind else []
         other_titles, rest, keys, terms = zip(*indexed, strict=True)
@@ -152,15 +152,16 @@ class _Indexer:
         return search.Indexed(
             item_id,
             title_key or None,
-            *years,
+            *days,
             terms=struct.pack(f"<{len(distinct)}i", *distinct.values()),
             titles=" ".join((indexed_words(title_key), *other_titles)),
             rest=" ".join((ID_MARK + item_id, indexed_words(fold(stem or "")), *rest)),
         )
 
     def _index_date(self, date: str) -> tuple[tuple[int | None, int | None], list[_Indexed]]:
-        if years := years_of(date):
-            return years, [self._of_value("decade", each, False) for each in decades_of(*years)]
+        if when := read_date(date):
+            first, last = (x.toordinal() if x else None for x in (when.first, when.last))
+            return (first, last), [self._of_value("decade", each, False) for each in when.decades]
         return (None, None), []
 
     def _index_value(self, field: str, value: str, computed: bool) -> _Indexed:

@@ -4,7 +4,6 @@ from hypothesis import strategies as st
 
 from archive import Archive, FonesError
 from archive.text.words import sound_of, words_of
-from archive.text.years import years_of
 
 
 def titles(archive, words="", **options):
@@ -78,19 +77,30 @@ def test_titles_rank_first_and_pages_follow_on(archive, record):
     assert (page.total, [hit.score for hit in page.hits]) == (3, [0.75])
 
 
-@pytest.mark.parametrize(
-    ("date", "years"),
-    [
-        *[(each, (1975, 1975)) for each in ("3/4/1975", "1975-04-03", "19750403", "3.4.75")],
-        *[(each, (1946, 1952)) for each in ("1946-1952", "1946–52", "between 1946 and 1952")],
-        *[(each, (1960, 1969)) for each in ("1960s", "1960'lar", "δεκαετία του 1960", "196?")],
-        ("c. 1960", (1960, 1960)),
-        ("1905-11", (1905, 1905)),
-        ("unknown", None),
-    ],
-)
-def test_the_years_of_a_date(date, years):
-    assert years_of(date) == years
+def test_which_villages_sang_this_before_1974(archive, record):
+    dates = ["δεκαετία του 50", "μετά το 1960", "1970'ler", "πριν το 1974", "3/4/1974"]
+    dates += ["1974 sonrası", "n.d."]
+    for date in dates:
+        record(title=date, date=date, place=f"village of {date}")
+    assert titles(archive, sort="year") == dates
+    for where, found in {
+        ("date", "before 1974"): [0, 3],
+        ("year", "1974 öncesi"): [0, 3],
+        ("date", "πριν τις 20 Ιουλίου 1974"): [0, 3, 4],
+        ("date", "after 1974"): [5],
+        ("date", "after 1959+before 1980"): [2, 4],
+        ("year", "-1973"): [0, 1, 2, 3],
+        ("year", "1974"): [1, 2, 4],
+        ("year", "1980-"): [1, 5],
+        ("decade", "1970s"): [2, 4],
+        ("date", "N.D."): [6],
+    }.items():
+        assert titles(archive, where=[where], sort="year") == [dates[each] for each in found]
+    facets = archive.search(where={"date": "<1974"}, facets=["place", "decade"]).facets
+    assert [each.value for each in facets["place"]] == [f"village of {dates[x]}" for x in (0, 3)]
+    assert [each.value for each in facets["decade"]] == ["1950s"]
+    with pytest.raises(FonesError, match="'befor', which was not understood"):
+        archive.search(where={"date": "befor 1974"})
 
 
 def test_dates_sort_and_filter_by_year(archive, record):

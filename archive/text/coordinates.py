@@ -1,0 +1,24 @@
+"""Latitudes and longitudes as people type them."""
+
+import re
+
+from archive.text.folding import fold
+
+MOST_DEGREES = {"latitude": 90, "longitude": 180}
+_NUMBER = r"(\d{1,9}(?:[.,]\d+)?)"
+_SIDE = r"[nsewβναδkgdb]?"  # The points of the compass, in English, Greek and Turkish.
+_DEGREES = re.compile(
+    rf"{_SIDE} ?[-+−]?{_NUMBER}(?:[°o: ]+{_NUMBER}(?:['’′: ]+{_NUMBER})?)?[°o'’′\"” ]*{_SIDE}"
+)
+
+
+def coordinate_fault(field: str, typed: str) -> str | None:
+    """What a person should be told of it, as the end of a sentence that starts with it."""
+    if not (found := _DEGREES.fullmatch(fold(typed))):
+        return "was not understood; write degrees, such as 35.17"
+    degrees, minutes, seconds = (float(each.replace(",", ".")) for each in found.groups("0"))
+    if max(minutes, seconds) >= 60:
+        return "cannot be, since a degree has 60 minutes and a minute 60 seconds"
+    if degrees + minutes / 60 + seconds / 3600 > MOST_DEGREES[field]:
+        return f"cannot be, since a {field} is at most {MOST_DEGREES[field]} degrees"
+    return None
