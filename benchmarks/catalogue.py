@@ -54,7 +54,9 @@ def _at_scale(folder: Path) -> Iterator[Figure]:
         table = _table(folder, 50_000)
         yield _command("import of 50,000 rows, 10 columns", 10, large, "metadata", "import", table)
         titles = large.database.column("SELECT title FROM catalogue LIMIT 20")
+        _suggest(large)
         queries = [*titles, *(each[:4] for each in titles), "tragoudi", "violin", "ΧΙΤΖΑΖ 1960"]
+        queries += ["yiasemi", "τζιαι", "türkü'nün", "lukwtissa", "βιολί", "monophonic"]
         asks = [_asker(large, each) for each in queries]
         yield _slowest(f"text search, 50,000 items, slowest of {len(asks)}", 20, asks)
 
@@ -109,7 +111,11 @@ def _table(folder: Path, count: int) -> Path:
 
 def _suggest(archive: Archive) -> None:
     with archive.database.transaction():
-        for field, kinds in (("texture", 2), ("cluster", 8), ("makam", 20), ("instrument", 10)):
+        archive.database.execute(
+            "INSERT INTO computed_values SELECT id, 'texture', 'texture',"
+            " iif(rowid % 5, 'monophonic', 'polyphonic'), 0.9 FROM items"
+        )
+        for field, kinds in (("cluster", 8), ("makam", 20), ("instrument", 10)):
             archive.database.execute(
                 "INSERT INTO computed_values SELECT id, ?1, ?1, rowid % ?2, 0.9 FROM items",
                 (field, kinds),

@@ -16,6 +16,7 @@ ORDERS = {
     "-year": "coalesce(last_day, first_day) DESC, first_day DESC, title_key",
 }
 _MATCHING = "number IN (SELECT rowid FROM search_words WHERE search_words MATCH ?{})"
+_MATCHED = "search_words(?1) CROSS JOIN search_items ON number = search_words.rowid"
 _WORDS = "fts5(titles, rest, tokenize = 'ascii', detail = 'column', columnsize = 0)"
 _PARTS_OF_WORDS = ("config", "content", "data", "idx")
 _MOST_ROWS = 2**62  # SQLite's integers have 64 bits.
@@ -142,9 +143,9 @@ class Matching:
 
     def page(self, sort: str, top: int, offset: int) -> list[tuple[str, float]]:
         """Item and score."""
-        score = f"CASE WHEN {_MATCHING.format(3)} THEN 1.0 WHEN {_MATCHING.format(4)} THEN 0.75"
+        score = f"iif({_MATCHING.format(4)}, iif({_MATCHING.format(3)}, 1.0, 0.75), 0.5)"
         return self._select(
-            f"item_id, {score + ' ELSE 0.5 END' if self.begun else '1.0'} AS score",
+            f"item_id, {score if self.begun else '1.0'} AS score",
             f"ORDER BY {ORDERS[sort]}, item_id LIMIT ?5 OFFSET ?6",
             *(f"titles: ({each})" for each in (self.whole, self.begun)),
             *(min(each, _MOST_ROWS) for each in (top, offset)),
@@ -162,6 +163,6 @@ class Matching:
     def _select(self, columns: str, ending: str = "", *parameters: object) -> list:
         only = None if self.only is None else json.dumps(list(self.only))
         among = "?2 IS NULL" if only is None else "item_id IN (SELECT value FROM json_each(?2))"
-        where = f"{_MATCHING.format(1) if self.begun else 'true'} AND {among}"
-        select = f"SELECT {columns} FROM search_items WHERE {where} {ending}"
+        source = _MATCHED if self.begun else "search_items"
+        select = f"SELECT {columns} FROM {source} WHERE {among} {ending}"
         return self.database.tuples(select, (self.begun, only, *parameters))

@@ -1,5 +1,6 @@
 """Spellings that people mean to be the same."""
 
+import re
 import unicodedata
 
 
@@ -12,6 +13,7 @@ class _WithoutMarks(dict[int, int | None]):
 
 
 _WITHOUT_MARKS = _WithoutMarks()
+_APOSTROPHE = re.compile(r"[’‘ʼʻ′](?<=\w.)|[`´΄᾽᾿](?<=\w.)(?=\w)")  # as keyboards give it
 
 
 def compose(text: str) -> str:
@@ -26,7 +28,8 @@ def fold_case(text: str) -> str:
 
 
 def fold(text: str) -> str:
-    """One spelling for every letter case, accent and spacing."""
-    if not text.isascii():
+    """One spelling for every letter case, accent, apostrophe and spacing."""
+    if not text.isascii() or "`" in text:
+        text = _APOSTROPHE.sub("'", text)
         text = unicodedata.normalize("NFKD", fold_case(text)).translate(_WITHOUT_MARKS)
     return " ".join(text.casefold().split())

@@ -8,6 +8,7 @@ from pathlib import Path
 from datasette import Request
 
 from archive.store.fields import standard_field
+from archive.text.terms import TERMS
 
 LANGUAGES = {"en": "English", "el": "Ελληνικά", "tr": "Türkçe"}
 COOKIE = "fones_language"
@@ -55,7 +56,8 @@ class Language:
 
 @cache
 def translations() -> dict[str, list[str]]:
-    return json.loads(Path(__file__).with_name("translations.json").read_text(encoding="utf-8"))
+    path = Path(__file__).with_name("translations.json")
+    return json.loads(path.read_text(encoding="utf-8")) | TERMS
 
 
 def language_of(request: Request) -> Language:

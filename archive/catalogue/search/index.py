@@ -14,11 +14,12 @@ from itertools import chain
 from typing import TypeVar
 
 from archive.store import items, search, values
-from archive.store.fields import field_for, is_facet, year_field
+from archive.store.fields import COMPUTED_FIELDS, field_for, is_facet, year_field
 from archive.store.integrity import database_faults
 from archive.text.dates import read_date
 from archive.text.folding import fold
-from archive.text.words import indexed_words
+from archive.text.spellings import sound_of
+from archive.text.words import indexed_words, words_of
 from indexer.errors import FonesError
 from indexer.store.database import Database, is_disk_fault
 from indexer.store.features import tags_of_items
@@ -26,12 +27,19 @@ from indexer.store.features import tags_of_items
 T = TypeVar("T")
 
 ID_MARK = "§"  # No word holds it, so that a short word does not find the ids that it begins.
+_TERM_MARK = "¤"
+_WITH_TERMS = ("instrument", "texture", "decade")  # Their values have names of our own making.
 _BATCH_ITEMS = 1_000
 _ONLY_FACETS = ("access", "kind", "decade")
 _COLUMNS = ("id", "is_container", "title", "file_performer", "kind", "access", "stem")
 
 # What one value adds: words to the titles and to the rest, and for a facet its key and its term.
 _Indexed = tuple[str, str, str | None, int]
+
+
+def term_word(value: str) -> str:
+    """A computed value is found only whole, or «μόνο» would find all that is monophonic."""
+    return _TERM_MARK + "".join(map(sound_of, words_of(value)))
 
 
 def catch_up(database: Database) -> None:
@@ -169,5 +177,7 @@ class _Indexer:
         words = "" if computed or field in _ONLY_FACETS else indexed_words(key)
         if not is_facet(field):
             return (words, "", None, 0) if field == "other_titles" else ("", words, None, 0)
+        if (computed and field not in COMPUTED_FIELDS) or field in _WITH_TERMS:
+            words = f"{words} {term_word(value)}"
         term = self._term_id(field, value, computed, key)
         return "", words, f"{field} {key}", term

@@ -2,23 +2,22 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from archive.catalogue.items import Item, load_items
-from archive.catalogue.search.index import ID_MARK, catch_up, mended
+from archive.catalogue.search.expression import Typed
+from archive.catalogue.search.index import catch_up, mended
 from archive.store.fields import is_facet, standard_field
 from archive.store.search import ORDERS, Matching, terms_of
-from archive.text.words import sound_of, words_of
+from archive.text.words import compounds_of
 from indexer.errors import FonesError
 from indexer.store.database import Database
 from query.similarity.kinds import KINDS
 
 MAX_WORDS = 64
-_SHORTEST_SOUND_PREFIX = 3  # "ney" sounds as "ni", which must not find every Nikos.
-_SHORTEST_ID_PREFIX = 6
 
 
 @dataclass(frozen=True)
@@ -79,37 +78,24 @@ def search(
     for field in facets:
         if not is_facet(field):
             raise FonesError(f"{field!r} is no facet; try decade, or a field of several values")
-    words = list(dict.fromkeys(words_of(text)))
-    if len(words) > MAX_WORDS:
+    words = list(dict.fromkeys(compounds_of(text)))
+    if sum(map(len, words)) > MAX_WORDS:
         raise FonesError(f"a search takes at most {MAX_WORDS} words")
     catch_up(database)
     only = () if text.strip() and not words else only
-    matching = Matching(database, _expression(words, "*"), _expression(words, ""), only)
 
-    def read() -> tuple[dict[str, float], list[bytes], int]:
+    def read(*, loosely: bool = False) -> tuple[dict[str, float], list[bytes], int]:
+        typed = Typed(words, loosely)
+        matching = Matching(database, typed.expression("*"), typed.expression(""), only)
         terms = matching.terms() if facets else []
         total = len(terms) if facets else matching.count()
+        if words and not (total or loosely or replace(matching, only=None).count()):
+            return read(loosely=True)
         return dict(matching.page(sort, top, offset)), terms, total
 
     scores, terms, total = mended(database, read)
     hits = tuple(Hit(item, scores[item.id]) for item in load_items(database, scores).values())
     return SearchResult(text, total, hits, _count(database, terms, facets))
-
-
-def _expression(words: Sequence[str], star: str) -> str:
-    """All the words, each as typed or by its sound. Being quoted, none can be an operator."""
-
-    def either(word: str) -> str:
-        sound = sound_of(word)
-        sound_star = star if len(sound) >= _SHORTEST_SOUND_PREFIX else ""
-        spellings = [f'"{word}"{star}']
-        if sound != word:
-            spellings.append(f'"{sound}"{sound_star}')
-        if len(word) >= _SHORTEST_ID_PREFIX:
-            spellings.append(f'"{ID_MARK}{word}"{star}')
-        return f"({' OR '.join(spellings)})"
-
-    return " AND ".join(map(either, words))
 
 
 def _count(

@@ -3,7 +3,8 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from archive import Archive, FonesError
-from archive.text.words import sound_of, words_of
+from archive.text.spellings import sound_of
+from archive.text.words import words_of
 
 
 def titles(archive, words="", **options):
@@ -44,6 +45,59 @@ def test_case_accents_prefixes_and_scripts(archive, record):
 )
 def test_spellings_of_one_sound(spellings):
     assert len(set(map(sound_of, words_of(spellings)))) == 1
+
+
+TYPED = {
+    "Kıbrıs'ın Gülü": "kibrisin|Kıbrıs’ın|KIBRIS´IN|kibris`in|kibris|kibrista|kıbrıs'ta|kibrisli",
+    "Lefkoşanın": "Lefkoşa'nın|lefkosa",
+    "Baf": "bafta|Baf'tan|bafa",
+    "Çeşm-i Siyah": "cesmi|cesmi siyah|çeşm-i|cesm",
+    "Bezmi Aşk": "bezm-i ask|bezm–i",
+    "Το γιασεμί": "yiasemi|giasemi|yasemi|γιασεμίν|yiasemin|gias|yias",
+    "Άγιος Γεώργιος": "ayios yeoryios|agios georgios|Άιος|ayios yeorgios|agi",
+    "Ayia Napa": "agia napa|Αγία Νάπα",
+    "Yeroskipou": "Γεροσκήπου|geroskipou",
+    "Εσού τζαι εγιώ": "τζιαι εγιώ|tziai eyio|tzai esou|jiai esu|jai esou|και εσού|tzie egio",
+    "Ο τζιαιρός": "τζαιρός|καιρός|kairos",
+    "Το σιέριν": "χέρι|sheri|σέριν",
+    "Τραούδιν": "τραγούδι|tragoudi|traoudi",
+    "Σ’ αγαπώ": "sagapo|σαγαπώ|σ'αγαπώ|agapw|s'agapo",
+    "Χορός της θάλασσας": "xoros|xoros ths 8alassas|choros tis thalassas|horos",
+    "Η βράκα μου η καλή": "braka|kalh|h vraka mou h kalh",
+    "Ψιντρή βασιλιτζιά": "psintrh|βασιλιτζά|vasilijia",
+}
+
+
+def test_words_are_found_as_people_type_them(archive, record):
+    for title in TYPED:
+        record(title=title)
+    found = {(x, each): titles(archive, each) for x in TYPED for each in TYPED[x].split("|")}
+    assert {key: own for key, own in found.items() if own != [key[0]]} == {}
+
+
+def test_words_that_only_look_alike_stay_apart(archive, record):
+    every = ("Gelin", "Yelken", "Mari", "Marina", "Hâkim", "Χατζής", "Dayan", "Dağı", "1946-1952")
+    for title in every:
+        record(title=title, place=title)
+    for title in every:
+        assert titles(archive, title) == [title, *["Marina"] * (title == "Mari")]
+    assert titles(archive, "yel") == ["Yelken"]
+    assert titles(archive, "19461952") == titles(archive, "marina", where={"place": "Mari"}) == []
+
+
+def test_what_facets_show_is_found_whole_and_in_each_language(archive, record):
+    heard, typed = record(title="A", date="1956"), record(title="B", instrument="Violin")
+    for field, value in (("makam", "Ussak"), ("instrument", "violin"), ("texture", "polyphonic")):
+        suggest(archive, heard, field, value)
+    suggest(archive, typed, "cluster", "7")
+    for words in ("Uşşak", "ουσάκ", "polyphonic", "çok sesli", "πολυφωνική ussak", "1950s"):
+        assert titles(archive, words) == ["A"]
+    for words in ("violin", "βιολί", "keman"):
+        assert titles(archive, words) == ["A", "B"]
+    for words in ("πόλη", "çok", "7"):
+        assert titles(archive, words) == []
+    archive.reject_suggestion(heard, "makam")
+    assert titles(archive, "ussak") == []
 
 
 def test_operators_are_text_and_numbers_are_exact(archive, record):
