@@ -23,6 +23,7 @@ from archive.progress import OnProgress
 from archive.queries import melody, motifs
 from archive.queries.answers import Answer
 from archive.queries.motifs import StoredMotif
+from archive.registers import People, Places
 from archive.store import items, log
 from archive.store.clusters import report as stored_clustering
 from archive.studies import clusters
@@ -71,6 +72,7 @@ class Archive:
         self._workspace = Workspace(archive_folder(folder), pipeline or Pipeline(), create=create)
         self.database, self.indexes = self._workspace.database, self._workspace.indexes
         self.folder, self.pipeline = self.database.folder, self._workspace.pipeline
+        self.places, self.people = Places(self._workspace), People(self._workspace)
 
     def __enter__(self) -> Self:
         return self

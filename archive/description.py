@@ -6,6 +6,8 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
+from archive.catalogue.authorities.linking import Mention, mentions
+from archive.catalogue.authorities.records import PERSON, PLACE
 from archive.catalogue.items import Item, public_elsewhere
 from archive.catalogue.offers import offers_of
 from archive.catalogue.suggestions import suggestions_of
@@ -42,6 +44,7 @@ class Description:
     public_elsewhere: tuple[str, ...] = ()  # The items that publish its sound, if it does not.
     suggestions: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
     tags: Tags = field(default_factory=dict)  # What the file says of itself.
+    mentions: tuple[Mention, ...] = ()  # Its places and people.
 
     def as_json(self, *, pitch: bool = False) -> dict[str, Any]:
         described = {
@@ -59,6 +62,8 @@ class Description:
             described |= _item_json(self.item)
             described |= {"corrected": self.corrected, "suggestions": self.suggestions}
             described["public_elsewhere"] = self.public_elsewhere
+            for key, kind in (("places", PLACE), ("people", PERSON)):
+                described[key] = [each.as_json() for each in self.mentions if each.kind is kind]
         if pitch:
             described["pitch"] = self.pitch and {
                 "start_s": self.pitch.start_s,
@@ -115,6 +120,7 @@ def describe_item(database: Database, pipeline: Pipeline, item: Item) -> Descrip
         public_elsewhere=tuple(each.id for each in public_elsewhere(database, item)),
         suggestions=_suggestions(database, item.id),
         tags=tags_of_items(database, [item.id]).get(item.id, {}),
+        mentions=mentions(database, [item.id])[item.id],
     )
 
 

@@ -2,6 +2,9 @@
 
 from collections.abc import Collection
 
+from archive.catalogue.authorities.linking import mentions
+from archive.catalogue.authorities.public_names import public_names
+from archive.catalogue.authorities.records import PERSON, register
 from archive.catalogue.items import Item
 from archive.catalogue.timeline import PUBLIC
 from archive.store.fields import AWAITED_FILE, COMPUTED_FIELDS, NOT_FIELDS, stored_field
@@ -21,11 +24,19 @@ def disclosed(item: Item, added: Collection[str] = ()) -> dict[str, tuple[str, .
     """The values of an item that is to be described to others, with any `added` fields.
 
     Only what a person entered: a file's name and tags were never read with a public in mind.
+    People go by their public names, in titles and all other fields too.
     """
     allowed = {*DESCRIPTION, *added}.difference(ONLY_WITH_SOUND)
     allowed.update(ONLY_WITH_SOUND if item.published_as == PUBLIC else ())
     allowed.difference_update(item.computed_fields)
-    return {field: values for field, values in item.metadata.items() if field in allowed}
+    shown = {**item.metadata, **item.renamed}
+    return {field: values for field, values in shown.items() if values and field in allowed}
+
+
+def masked(database: Database, item: Item, text: str) -> str:
+    """Any further text about an item, with public names in place of hidden ones."""
+    people = mentions(database, [item.id], [PERSON])[item.id]
+    return public_names(register(database, PERSON)).text(text, people)
 
 
 def added_fields(database: Database, headers: Collection[str]) -> list[str]:

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from archive.catalogue.access import Timelines
+from archive.catalogue.authorities.editing import refuse_to_reveal
 from archive.catalogue.changes import ChangeSet
 from archive.catalogue.finding import ItemFinder, find_item
 from archive.catalogue.timeline import ACCESS_LEVELS, PUBLIC, RESTRICTED, is_stricter
@@ -54,6 +55,7 @@ def undo(changes: ChangeSet, entry: Entry) -> UndoReport:
     original, is_redo = log.original_of(database, entry.number)
     made = log.changes_in(database, entry.number)
     _refuse_later_access(database, entry.number, [x.subject_id for x in made if _moves_sound(x)])
+    refuse_to_reveal(database, entry.number, made)
     decided = [] if is_redo else _decisions_of(database, original)
     widened = {each.subject_id for each in decided if not _restricts(each)}
     restricting = [each for each in decided if each.subject_id not in widened]

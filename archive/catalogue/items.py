@@ -9,6 +9,9 @@ from pathlib import Path
 from typing import Any
 
 from archive.catalogue.access import Timelines
+from archive.catalogue.authorities.linking import mentions
+from archive.catalogue.authorities.public_names import public_names
+from archive.catalogue.authorities.records import PERSON, register
 from archive.catalogue.holds import Hold
 from archive.catalogue.timeline import PUBLIC, RESTRICTED, strictest
 from archive.store import copies, items, values
@@ -42,6 +45,7 @@ class Item:
     metadata: Mapping[str, tuple[str, ...]]
     computed_fields: tuple[str, ...]  # Those in `metadata` that no person entered.
     inherited_fields: tuple[str, ...]  # Those that a song has from its tape.
+    renamed: Mapping[str, tuple[str, ...]]  # The fields in which others are shown public names.
 
     @property
     def published_as(self) -> str:
@@ -70,9 +74,12 @@ def load_items(database: Database, item_ids: Collection[str]) -> dict[str, Item]
     inherited = values.inherited_fields(database, [row["id"] for row in rows if row["tape_id"]])
     timelines = Timelines(database, {row["recording_id"] for row in rows})
     plain = ("id", "title", "recording_id", "kind", "status", "sha256", "start_s", "end_s")
+    people = register(database, PERSON)
+    named = mentions(database, item_ids, [PERSON]) if people.renamed else {}
     loaded = {}
     for row in rows:
         shown = {name: (row[name],) for name in FROM_FILES if row[name]}
+        metadata, own = shown | entered[row["id"]], named.get(row["id"])
         loaded[row["id"]] = Item(
             **{name: row[name] for name in (*plain, "access", "embargo", "damage")},
             held_back=timelines.holds(row),
@@ -81,7 +88,8 @@ def load_items(database: Database, item_ids: Collection[str]) -> dict[str, Item]
             is_whole=bool(row["is_whole"]),
             is_container=bool(row["is_container"]),
             technical=json.loads(row["technical"] or "{}"),
-            metadata=shown | entered[row["id"]],
+            metadata=metadata,
+            renamed={} if own is None else public_names(people).changed_values(metadata, own),
             computed_fields=tuple(name for name in shown if name not in entered[row["id"]]),
         )
     return {each: loaded[each] for each in item_ids if each in loaded}

@@ -2,12 +2,13 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterable
-from functools import cache
 
+from archive.catalogue.authorities.linking import counted, mentions
+from archive.catalogue.authorities.records import KIND_OF_FIELD, OWN_FACETS, PLACE
 from archive.store import computed as computed_values
 from archive.store import items
-from archive.store.fields import COMPUTED_FIELDS, field_for, fields_in_use, header_key, stored_field
-from archive.store.values import of_field, tagged_performers
+from archive.store.fields import COMPUTED_FIELDS, fields_in_use, header_key, stored_field
+from archive.store.values import of_field
 from archive.text.folding import fold
 from indexer.errors import FonesError
 from indexer.store.database import Database
@@ -30,11 +31,9 @@ def field_named(database: Database, header: str, others: Collection[str] = ()) -
 
 def entered(database: Database, field: str) -> Values:
     """What people say of the searchable items; for performers, also what the files' tags say."""
-    rows = of_field(database, field, computed=False)
-    if field == "performer":
-        split = cache(field_for(field).split)
-        rows += [(each, name) for each, tag in tagged_performers(database) for name in split(tag)]
-    return _unify(database, rows)
+    if field in OWN_FACETS:
+        return _records(database, field)
+    return _unify(database, of_field(database, field, computed=False))
 
 
 def entered_or_computed(database: Database, field: str) -> Values:
@@ -62,6 +61,22 @@ def members_of(values: Values, names: Iterable[str], field: str) -> dict[str, li
 
 def titles_of(database: Database, item_ids: Collection[str]) -> dict[str, str | None]:
     return dict(map(tuple, items.overviews(database, item_ids, "id", "title")))
+
+
+def _records(database: Database, field: str) -> Values:
+    """Each place or person under its commonest spelling. Namesakes get their ids beside it."""
+    kind = KIND_OF_FIELD[field]
+    named = {
+        item_id: counted([x for x in own if kind is PLACE or x.field == field], kind)
+        for item_id, own in mentions(database, items.searchable(database), [kind]).items()
+    }
+    spellings = Counter((each.id, each.name) for own in named.values() for each in own)
+    names: dict[str, str] = {}
+    for (record_id, name), _ in spellings.most_common():
+        names.setdefault(record_id, name)
+    uses = Counter(map(fold, names.values()))
+    names = {x: name if uses[fold(name)] == 1 else f"{name} ({x})" for x, name in names.items()}
+    return {item_id: tuple(names[x.id] for x in own) for item_id, own in named.items() if own}
 
 
 def _natural(value: str) -> tuple[int, str]:

@@ -28,6 +28,7 @@ app = typer.Typer(
 COMMANDS = (
     *("demo", "ingest", "query", "search", "show", "analyse"),
     *("metadata", "edit", "remove", "history", "undo", "split", "labels"),
+    *("places", "people", "map"),
     *("similar", "compare", "train", "cluster", "families"),
     *("verify", "relink", "merge", "backup", "export", "serve", "publish"),
 )

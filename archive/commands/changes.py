@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from archive.store.log import Change
 
 _MOST_CHARACTERS = 70
+_UNSAID = ("item_id", "kind")  # Of a row about a place or a person.
 
 
 def print_changes(changes: Iterable["Change"], *, numbered: bool = False) -> None:
@@ -69,6 +70,9 @@ def _in_words(value: Any) -> str:
             text = "; ".join(map(str, value))
         case [{"field": str()}, *_]:
             text = "; ".join(f"{each['field']} {each.get('value', '')}".strip() for each in value)
+        case [{"authority_id": _}, *_]:
+            cells = ([x for key, x in each.items() if key not in _UNSAID] for each in value)
+            text = "; ".join(" ".join(str(x) or "(no name)" for x in each) for each in cells)
         case [{"path": str()}, *_]:
             text = "; ".join(each["path"] for each in value)
         case str():

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 import archive
+from archive.commands.authorities import ask_about_names
 from archive.commands.changes import print_changes, print_holds
 from archive.commands.options import ArchiveOption, ItemArgument, JsonOption, pair
 from archive.commands.output import answer_each, say
@@ -61,7 +62,9 @@ def edit(
             return opened.show(item).as_json()
 
         answer_each([item], apply, as_json if json else None, _print)
-        print_holds([opened.item(item)])
+        print_holds([edited := opened.item(item)])
+        if values:
+            ask_about_names(opened, edited.id)
 
 
 def _value(text: str) -> Any:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 import archive
+from archive.commands.authorities import ask_about_names
 from archive.commands.changes import (
     import_json,
     print_holds,
@@ -71,6 +72,8 @@ def ingest(
             scheduler=scheduler,
             on_progress=on_progress,
         )
+        if report.metadata:
+            ask_about_names(opened)
     print_notices(report)
     if json:
         for line in _json_lines(paths or (), report):

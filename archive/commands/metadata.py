@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 import archive
+from archive.commands.authorities import ask_about_names
 from archive.commands.changes import (
     import_json,
     print_changes,
@@ -51,6 +52,7 @@ def import_(
             dry_run=dry_run,
         )
         answer_each([table], apply, import_json if json else None, partial(_print, dry_run=dry_run))
+        ask_about_names(opened)
 
 
 @metadata.command()

@@ -221,4 +221,6 @@ def performance(item: Item, letters: int) -> tuple[str, str]:
     """Variants often share a title, so also who sang it, where and when."""
     values = disclosed(item)
     said = ", ".join(x for field in ("performer", "place", "date") for x in values.get(field, ()))
-    return label(item.title, letters), label(said or item.id, letters)
+    return label(item.renamed.get("title", (item.title,))[0], letters), label(
+        said or item.id, letters
+    )

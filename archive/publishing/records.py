@@ -8,6 +8,7 @@ from pathlib import Path
 
 from archive.catalogue.timeline import METADATA, PUBLIC
 from archive.listening.copies import present_sha256
+from archive.publishing.authorities import write_authorities
 from archive.publishing.selection import Chosen, published_corrections, shipped_labels
 from archive.publishing.sounds import recording_id_of
 from archive.store import (
@@ -52,6 +53,7 @@ def write_records(
                 recordings.add(target, recording_id, kind, path.name, file.sha256)
                 locations.put(recording_id, file)
             _write_item(source, target, each, with_sound=bool(path))
+        write_authorities(source, target, chosen)
         for item_id in paths:
             pairs = rows.select(source, families.CORRECTIONS, "item_id", item_id)
             rows.insert(target, families.CORRECTIONS, [x for x in pairs if x["other_id"] in paths])

@@ -39,6 +39,10 @@ def fields(database: Database) -> list[str]:
     return database.column("SELECT DISTINCT field FROM computed_values")
 
 
+def values_of(database: Database, field: str) -> list[str]:
+    return database.column("SELECT DISTINCT value FROM computed_values WHERE field = ?", (field,))
+
+
 def shared_values(database: Database, field: str, top: int | None, offset: int) -> list[str]:
     """The values that several items have, commonest first."""
     return database.column(

@@ -65,6 +65,10 @@ def on_recording(database: Database, recording_id: str | None) -> dict[str, Plac
     return _placings(database, "recording_id = ?", recording_id)
 
 
+def tape_ids(database: Database) -> list[str]:
+    return database.column("SELECT id FROM items INDEXED BY split_tapes WHERE is_container")
+
+
 def tapes_of_songs(database: Database) -> dict[str, str]:
     """For every song of a split tape."""
     return dict(

@@ -36,6 +36,11 @@ def pending(database: Database) -> list[str]:
     return database.column("SELECT item_id FROM search_pending")
 
 
+def add_pending(database: Database, item_ids: Collection[str]) -> None:
+    insert = "INSERT OR IGNORE INTO search_pending SELECT value FROM json_each(?)"
+    database.execute(insert, (json.dumps(list(item_ids)),))
+
+
 def replace(database: Database, item_ids: Sequence[str], indexed: Sequence[Indexed]) -> None:
     batch, old = (json.dumps(item_ids),), f"FROM search_items WHERE item_id {IN_LIST}"
     database.execute(f"DELETE FROM search_words WHERE rowid IN (SELECT number {old})", batch)
@@ -97,18 +102,28 @@ def term_ids(database: Database) -> dict[tuple[str, str, bool, str], int]:
 
 
 def term_id(database: Database, field: str, value: str, computed: bool, key: str) -> int:
-    of = (field, value, computed)
+    of = (field, value, computed, key)
     return database.value(
-        "SELECT id FROM search_terms WHERE field = ? AND value = ? AND computed = ?", of
-    ) or database.value(
-        "INSERT INTO search_terms VALUES (NULL, ?, ?, ?, ?) RETURNING id", (*of, key)
-    )
+        "SELECT id FROM search_terms WHERE field = ? AND value = ? AND computed = ? AND key = ?", of
+    ) or database.value("INSERT INTO search_terms VALUES (NULL, ?, ?, ?, ?) RETURNING id", of)
 
 
 def terms_of(database: Database, field: str) -> list[tuple[int, str, bool, str]]:
     """Id, value, whether it is computed, and the value without case or accents."""
     select = "SELECT id, value, computed, key FROM search_terms WHERE field = ?"
     return database.tuples(select, (field,))
+
+
+def spellings_of(database: Database, fields: Collection[str], key: str) -> list[str]:
+    """Those that any item has or once had."""
+    select = f"SELECT value FROM search_terms WHERE field {IN_LIST} AND key = ?"
+    return database.column(select, (json.dumps(list(fields)), key))
+
+
+def items_marked(database: Database, marks: Collection[str]) -> list[str]:
+    """The items that have any of these words, which hold no quotation mark."""
+    select = f"SELECT item_id FROM search_items WHERE {_MATCHING.format(1)}"
+    return database.column(select, (" OR ".join(f'"{each}"' for each in marks),))
 
 
 def items_overlapping(database: Database, first: date, last: date, *, open_too: bool) -> list[str]:

@@ -85,6 +85,17 @@ def of_field(database: Database, field: str, *, computed: bool) -> list[tuple[st
     return database.tuples(select, (field, computed))
 
 
+def of_fields(
+    database: Database, item_ids: Collection[str], fields: Collection[str]
+) -> list[tuple[str, str, str]]:
+    """Item, field and value, as entered or inherited."""
+    return database.tuples(
+        f"SELECT item_id, field, value FROM item_values WHERE item_id {IN_LIST}"
+        f" AND +field {IN_LIST} ORDER BY item_id, field, position",
+        (json.dumps(list(item_ids)), json.dumps(list(fields))),
+    )
+
+
 def spellings(database: Database, field: str) -> list[str]:
     """Every effective value, and any computed ones that no longer stand: the view is slower."""
     return database.column(
@@ -100,10 +111,11 @@ def items_with(database: Database, field: str, value: str) -> list[str]:
     return database.column(select, (field, value))
 
 
-def tagged_performers(database: Database) -> list[tuple[str, str]]:
+def tagged_performers(database: Database, item_ids: Collection[str]) -> list[tuple[str, str]]:
     """Item and tag, where no person has entered a performer."""
     return database.tuples(
-        "SELECT id, performer FROM file_facts CROSS JOIN items USING (recording_id)"
-        " WHERE performer IS NOT NULL"
-        " AND NOT EXISTS (SELECT 1 FROM item_values WHERE item_id = id AND field = 'performer')"
+        "SELECT id, performer FROM items CROSS JOIN file_facts USING (recording_id)"
+        f" WHERE id {IN_LIST} AND performer IS NOT NULL"
+        " AND NOT EXISTS (SELECT 1 FROM item_values WHERE item_id = id AND field = 'performer')",
+        (json.dumps(list(item_ids)),),
     )

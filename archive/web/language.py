@@ -15,6 +15,8 @@ COOKIE = "fones_language"
 _TRANSLATED = ("el", "tr")
 _FIELDS_WITH_TERMS = ("texture", "instrument", "access", "kind")
 _FIELD_NAMES = {
+    "family": "Tune family",
+    "year": "Date",
     "place_greek": "Place in Greek",
     "place_turkish": "Place in Turkish",
 }
@@ -41,7 +43,14 @@ class Language:
 
     def field(self, name: str) -> str:
         """A field of the user's own keeps its name."""
-        if standard_field(name) or name in ("decade", "cluster", "kind", "tune_name"):
+        if standard_field(name) or name in (
+            "decade",
+            "cluster",
+            "kind",
+            "tune_name",
+            "person",
+            *_FIELD_NAMES,
+        ):
             return self.say(_FIELD_NAMES.get(name) or name.replace("_", " ").capitalize())
         return name
 

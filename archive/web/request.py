@@ -15,6 +15,7 @@ from archive.catalogue.finding import ItemFinder
 from archive.catalogue.items import Item
 from archive.web.files import static_url
 from archive.web.language import COOKIE, LANGUAGES, language_of
+from archive.web.naming import Naming
 from archive.web.signin import is_same
 from archive.web.site import Site
 
@@ -40,6 +41,10 @@ class PageRequest:
     @property
     def archive(self) -> Archive:
         return self.site.archive
+
+    @property
+    def naming(self) -> Naming:
+        return Naming(self.archive.database, self.language)
 
     @property
     def wants_json(self) -> bool:

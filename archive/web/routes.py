@@ -8,6 +8,7 @@ from datasette import Response
 from archive.web import oai
 from archive.web.files import STATIC_PATH, FileReply, static_file
 from archive.web.pages import (
+    authorities,
     browse,
     clusters,
     compare,
@@ -20,6 +21,7 @@ from archive.web.pages import (
     signing,
     sound,
 )
+from archive.web.pages import map as island
 from archive.web.request import PageRequest
 from archive.web.signin import LINK_PATH
 from archive.web.site import Lane
@@ -40,6 +42,7 @@ class Route:
 
 _ITEM = r"/item/(?P<id>[A-Za-z0-9]+)"
 _FAMILY = r"/families/(?P<id>[a-z0-9]+)"
+_RECORDS = r"/(?P<kind>places|people)"
 _JSON = r"(\.json)?"
 _FIGURE = rf"\.(?P<form>{'|'.join(figures.TYPES)})"
 
@@ -74,6 +77,20 @@ ROUTES = (
         stale_post=families.ask_again,
     ),
     Route(_FAMILY + _FIGURE, families.figure, Lane.FIGURES),
+    Route(f"/map{_JSON}", island.map_page),
+    Route(f"/map{_FIGURE}", island.figure, Lane.FIGURES),
+    Route(
+        _RECORDS + _JSON,
+        authorities.overview,
+        post=authorities.post_to_overview,
+        stale_post=authorities.ask_again,
+    ),
+    Route(
+        f"{_RECORDS}/(?P<id>[a-z0-9]+){_JSON}",
+        authorities.record_page,
+        post=authorities.post_to_record,
+        stale_post=authorities.ask_again,
+    ),
     Route("/methods", methods.methods),
     Route("/oai", oai.respond, post=oai.respond),
     Route(r"/robots\.txt", methods.robots),

@@ -4,11 +4,12 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from datetime import date
-from functools import cache
+from functools import cache, partial
 
-from archive.catalogue.search.index import catch_up
+from archive.catalogue.authorities.indexing import FILTERS, items_named
+from archive.catalogue.search.index import catch_up, mended
 from archive.catalogue.values import field_named
-from archive.store import items, search, values
+from archive.store import computed, items, search, values
 from archive.store.fields import field_for, header_key
 from archive.text.dates import read_date
 from archive.text.folding import fold
@@ -39,7 +40,7 @@ def items_where(database: Database, where: Where) -> set[str] | None:
         field = (
             name
             if name in _OF_YEARS
-            else field_named(database, header, (*_OF_YEARS, *_OF_OVERVIEW))
+            else field_named(database, header, (*_OF_YEARS, *_OF_OVERVIEW, "person"))
         )
         wanted[field].append(str(value))
     return set.intersection(*(_items_with(database, *each) for each in wanted.items()))
@@ -48,6 +49,9 @@ def items_where(database: Database, where: Where) -> set[str] | None:
 def _items_with(database: Database, field: str, conditions: list[str]) -> set[str]:
     if field in _OF_YEARS:
         return set().union(*(_items_dated(database, field, each) for each in conditions))
+    if field in FILTERS:
+        named = partial(_items_naming, database, field)
+        return mended(database, lambda: set().union(*map(named, conditions)))
     spellings = _Spellings(database, field)
     found: set[str] = set()
     for condition in map(fold, conditions):
@@ -56,6 +60,19 @@ def _items_with(database: Database, field: str, conditions: list[str]) -> set[st
         if field == "date" and (read_date(condition) or condition not in spellings):
             found |= _items_dated(database, field, condition)
     return found
+
+
+def _items_naming(database: Database, field: str, condition: str) -> set[str]:
+    def named(text: str) -> set[str]:
+        found = items_named(database, field, text.strip())
+        for value in computed.values_of(database, field):
+            if fold(value) == fold(text):
+                suggested = computed.select(database, standing=True, field=field, value=value)
+                found.update(each.item_id for each in suggested)
+        return found
+
+    parts = _ALL_OF.split(condition)
+    return named(condition) or (set.intersection(*map(named, parts)) if parts[1:] else set())
 
 
 class _Spellings:
@@ -82,8 +99,6 @@ class _Spellings:
 
     def _read_from_files(self) -> Iterable[Iterable[str]]:
         """Item and text."""
-        if self._field == "performer":
-            return values.tagged_performers(self._database)
         column = _OF_OVERVIEW.get(self._field)
         return items.overviews(self._database, None, "id", column) if column else ()
 

@@ -13,7 +13,9 @@ from functools import cache, partial
 from itertools import chain
 from typing import TypeVar
 
-from archive.store import items, search, values
+from archive.catalogue.authorities.indexing import MentionIndexer, note_changed_records
+from archive.catalogue.authorities.records import KIND_OF_FIELD, OWN_FACETS
+from archive.store import authorities, items, search, values
 from archive.store.fields import COMPUTED_FIELDS, field_for, is_facet, year_field
 from archive.store.integrity import database_faults
 from archive.text.dates import read_date
@@ -44,7 +46,7 @@ def term_word(value: str) -> str:
 
 def catch_up(database: Database) -> None:
     """Index what was written with plain SQL, if nobody else is writing and there is room."""
-    if database.writable and search.pending(database):
+    if database.writable and _is_behind(database):
         with suppress(FonesError), database.writing(wait_s=0), database.transaction():
             update_index(database)
 
@@ -83,7 +85,7 @@ def mended(database: Database, read: Callable[[], T]) -> T:
 
 def update_index(database: Database) -> None:
     """Call it inside a transaction. A ruined index is rebuilt, lest it stop a restriction."""
-    if not search.pending(database):
+    if not _is_behind(database):
         return
     try:
         _index_pending(database)
@@ -103,12 +105,17 @@ def update_index(database: Database) -> None:
     )
 
 
+def _is_behind(database: Database) -> bool:
+    return bool(search.pending(database)) or authorities.is_pending(database)
+
+
 def _index_all(database: Database) -> None:
     search.reset(database)
     _index_pending(database)
 
 
 def _index_pending(database: Database) -> None:
+    note_changed_records(database)
     indexer = _Indexer(database, partial(search.term_id, database))
     for batch in _batches(search.pending(database)):
         search.replace(database, batch, indexer.rows(batch))
@@ -123,33 +130,39 @@ class _Indexer:
         self._database, self._term_id = database, term_id
         self._year_field = year_field(database)
         self._of_value = cache(self._index_value)
+        self._mentions = MentionIndexer(database, term_id)
         self._of_date = cache(self._index_date)
 
     def rows(self, item_ids: list[str]) -> list[search.Indexed]:
         indexed: dict[str, list[_Indexed]] = defaultdict(list)
         entered: dict[str, dict[str | None, str]] = defaultdict(dict)
+        named: dict[str, list[tuple[str, str]]] = defaultdict(list)
         for item_id, field, value, computed in values.of_items(self._database, item_ids):
-            if field != "title":
+            if field in KIND_OF_FIELD and not computed:
+                named[item_id].append((field, value))
+            if field != "title" and (computed or field not in OWN_FACETS):
                 indexed[item_id].append(self._of_value(field, value, computed))
             if not computed:
                 entered[item_id][field] = value
         for item_id, tags in tags_of_items(self._database, item_ids).items():
             said = " ".join(chain.from_iterable(tags.values()))
             indexed[item_id].append(("", indexed_words(fold(said)), None, 0))
+        found = items.overviews(self._database, item_ids, *_COLUMNS)
+        answers = self._mentions.answers(item_ids)
+        for item_id, _, _, tag, *_ in found:
+            if tag and "performer" not in entered[item_id]:
+                named[item_id] += [("performer", x) for x in field_for("performer").split(tag)]
+            indexed[item_id] += self._mentions.index(named[item_id], answers.get(item_id))
         return [
             self._row(item, indexed[item["id"]], entered[item["id"]])
-            for item in items.overviews(self._database, item_ids, *_COLUMNS)
+            for item in found
             if not item["is_container"]
         ]
 
     def _row(
         self, item: sqlite3.Row, indexed: list[_Indexed], entered: dict[str | None, str]
     ) -> search.Indexed:
-        item_id, _, title, tag, kind, access, stem = item
-        if tag and "performer" not in entered:
-            indexed += [
-                self._of_value("performer", x, False) for x in field_for("performer").split(tag)
-            ]
+        item_id, _, title, _, kind, access, stem = item
         days, decades = self._of_date(entered.get("date") or entered.get(self._year_field, ""))
         indexed += [*decades, self._of_value("access", access, False)]
         indexed += [self._of_value("kind", kind, False)] if kind else []

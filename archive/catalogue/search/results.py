@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from archive.catalogue.authorities.records import OWN_FACETS
 from archive.catalogue.items import Item, load_items
 from archive.catalogue.search.expression import Typed
 from archive.catalogue.search.index import catch_up, mended
@@ -31,6 +32,7 @@ class FacetValue:
     value: str
     count: int
     computed: int  # How many of those items have it only as a suggestion.
+    id: str | None = None  # Of a place or a person. As a filter, it gives just these items.
 
 
 @dataclass(frozen=True)
@@ -104,9 +106,9 @@ def _count(
     counts = np.bincount(np.frombuffer(b"".join(terms), "<i4")).tolist()
     facets = {}
     for field in fields:
-        named = standard_field(field)
+        name = named.name if (named := standard_field(field)) else field
         spellings: dict[str, list[FacetValue]] = defaultdict(list)
-        for term, value, computed, key in terms_of(database, named.name if named else field):
+        for term, value, computed, key in terms_of(database, name):
             if term < len(counts) and (count := counts[term]):
                 spellings[key].append(FacetValue(value, count, count * computed))
         values = (
@@ -114,8 +116,9 @@ def _count(
                 max(same, key=lambda each: (each.count, each.value)).value,
                 sum(each.count for each in same),
                 sum(each.computed for each in same),
+                key if name in OWN_FACETS and not same[0].computed else None,
             )
-            for same in spellings.values()
+            for key, same in spellings.items()
         )
         facets[field] = tuple(sorted(values, key=lambda each: (-each.count, each.value)))
     return facets

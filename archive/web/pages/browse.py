@@ -10,9 +10,8 @@ FACETS = ("tradition", "makam", "instrument", "place", "decade", "performer", "t
 
 
 def filters_of(request: PageRequest) -> dict[str, str]:
-    return {
-        name: text for name in request.arguments if is_facet(name) and (text := request.text(name))
-    }
+    names = (name for name in request.arguments if is_facet(name) or name in ("person", "year"))
+    return {name: text for name in names if (text := request.text(name))}
 
 
 def browse(request: PageRequest) -> Response:

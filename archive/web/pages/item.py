@@ -1,7 +1,12 @@
 """An item's page, and the searches that start from it."""
 
+from collections.abc import Sequence
+
 from datasette import Response
 
+from archive.catalogue.authorities.linking import Mention, counted, mentions
+from archive.catalogue.authorities.reading import Choice, choice
+from archive.catalogue.authorities.records import PERSON, PLACE
 from archive.catalogue.items import public_elsewhere
 from archive.catalogue.offers import FIELD_OF_TAG, offers_of
 from archive.catalogue.suggestions import suggestions_of
@@ -39,10 +44,13 @@ def item_page(request: PageRequest) -> Response:
     )
     relatives = [each.id for each in family.members if each.id != item.id] if family else []
     suggestions.pop("family", None)
+    named = mentions(archive.database, [item.id])[item.id]
     return request.html(
         "item.html",
         item=item,
         catalogued=markup.as_catalogued(item).metadata,
+        mentions={(each.field, each.typed): each for each in named},
+        questions=_questions(request, named),
         charts=item_charts(archive, item),
         searchable={each.label for each in archive.motifs(item.id) if each.searchable},
         clusters=suggestions.pop("cluster", ()),
@@ -59,6 +67,18 @@ def item_page(request: PageRequest) -> Response:
         address=markup.item_url(request, item),
         schema=markup.schema_org(request, item),
     )
+
+
+def _questions(
+    request: PageRequest, named: Sequence[Mention]
+) -> list[tuple[Mention, list[Choice]]]:
+    """For the archivist: the names that may mean several places or people."""
+    return [
+        (each, [choice(request.archive.database, record) for record in each.candidates])
+        for kind in ((PLACE, PERSON) if request.is_archivist else ())
+        for each in counted(named, kind)
+        if len(each.candidates) > 1
+    ]
 
 
 def _offers_by_tag(database: Database, item_id: str) -> dict[tuple[str, str], str]:

@@ -5,6 +5,7 @@ from archive.catalogue.changes import ChangeSet
 _CURATED = (
     *("items", "item_values", "corrections", "merged_items", "locations", "hashes"),
     *("rejections", "family_corrections", "family_names"),
+    *("authority_merges", "authority_links", "place_positions", "public_names"),
 )
 
 

@@ -13,6 +13,7 @@ import pytest
 import uvicorn
 
 from archive import Archive
+from archive.catalogue.authorities.records import PERSON
 from archive.demo.collection import study, write_collection
 from archive.exports.writers import write_pitch_csv
 from archive.web.server import App
@@ -56,6 +57,8 @@ def pages(demo):
         *("/compare", f"/compare?a={demo.song}&b=synthetic", "/compare/groups?field=place"),
         *(f"/compare?a={demo.song}&b={demo.hostile}", "/clusters?field=place", "/clusters/1"),
         f"/compare?a={demo.song}&b={demo.variant}",
+        *("/map", "/map?year=before+1974&at=g101803339", "/places", "/people", "/people?q=syn"),
+        *("/places/g101803339", f"/people/{PERSON.id_for(HOSTILE)}"),
         *("/archive", "/archive/catalogue"),
     ]
 

@@ -8,6 +8,7 @@ import archive.web
 from archive import Archive
 from archive.demo.files import write_wav
 from archive.store.fields import STANDARD_FIELDS
+from archive.text.names import ROLES
 from archive.web.language import Language, translations
 from indexer.instruments.names import ANSWERS
 from indexer.sources.audio import read_samples
@@ -162,7 +163,7 @@ def test_every_text_is_translated():
     fields = [Language("en").field(each.name) for each in STANDARD_FIELDS]
     fields += [name.replace("_", " ").capitalize() for name in TAG_NAMES]
     assert {text for _, text in said}.union(
-        PHRASES, ANSWERS, fields
+        PHRASES, ANSWERS, ROLES, fields
     ) - translations().keys() == set()
     for english, others in translations().items():
         assert len(others) == 2

@@ -1,0 +1,1 @@
+"""Places and people: records with many names, to which typed values are linked."""

@@ -1,0 +1,121 @@
+"""Names of people and places as catalogues write them, and the keys by which they are matched."""
+
+import re
+from functools import lru_cache
+from typing import NamedTuple
+
+from archive.text.spellings import sound_of
+from archive.text.words import words_of
+
+# Each role as a page translates it, and the words that catalogues use for it.
+_ROLES = {
+    "voice": "vocal, vocals, singer, singing, song, sings, φωνή, τραγούδι, τραγουδιστής, "
+    "τραγουδίστρια, τραγουδά, ses, vokal, söyleyen, okuyan, solist, şarkıcı, türkü",
+    "chorus": "choir, χορωδία, koro",
+    "speech": "speaker, narrator, αφήγηση, αφηγητής, αφηγήτρια, ομιλία, anlatan, anlatıcı",
+    "informant": "πληροφορητής, πληροφορήτρια, kaynak kişi, kaynak",
+    "collector": "recordist, συλλέκτης, καταγραφέας, καταγραφή, derleyen, derlemeci",
+    "poet": "ποιητάρης, ποιητάρισσα, ποιητής, τσιαττιστής, şair, aşık",
+    "cantor": "ψάλτης, ιεροψάλτης, hafız, müezzin",
+    "dance": "dancer, χορός, χορευτής, χορεύτρια, oyuncu, dans",
+    "violin": "fiddle, violinist, βιολί, βκιολίν, βιολιστής, βιολάρης, βκιολάρης, keman, kemane",
+    "lute": "laouto, λαούτο, λαούτον, λαουτάρης, λαουτιέρης, lavta",
+    "oud": "ud, ut, ούτι, udi",
+    "saz": "bağlama, σάζι",
+    "tambouras": "ταμπουράς, tambur, tanbur",
+    "bouzouki": "μπουζούκι, buzuki",
+    "cümbüş": "τζουμπούς",
+    "mandolin": "μαντολίνο",
+    "guitar": "κιθάρα, gitar",
+    "kanun": "qanun, κανονάκι",
+    "santouri": "σαντούρι, santur",
+    "lyra": "λύρα, kemençe",
+    "pithkiavli": "πιθκιαύλι, πιθκιαύλιν, πιδκιαύλι, πιδκιαύλιν, dilli düdük",
+    "flute": "φλογέρα, αυλός, φλάουτο, kaval, flüt",
+    "ney": "νέι",
+    "zurna": "ζουρνάς, ζορνές",
+    "clarinet": "κλαρίνο, klarnet, gırnata",
+    "accordion": "ακορντεόν, akordeon",
+    "davul": "νταούλι, daouli",
+    "darbuka": "τουμπελέκι, τουμπερλέκι, deblek, dümbelek",
+    "tamboutsia": "ταμπουτσιά, ταμπουτσά",
+    "tambourine": "ντέφι, def, tef",
+    "drum": "drums, percussion, τύμπανο, κρουστά",
+    "piano": "πιάνο, piyano",
+}
+ROLES = tuple(_ROLES)
+_BRACKETS = re.compile(r"\s*[(\[]([^()\[\]]*)[)\]]")
+_BETWEEN_ROLES = re.compile(r"\s*[,/+&]\s*|\s+(?:and|και|ve)\s+")
+_BESIDE_A_NAME = re.compile(r"\s*[,:]\s*|\s+[-–—]\s+")
+_BETWEEN_PLACES = re.compile(r"[,/()\[\]]|\s[-–—]\s")
+_SAINT = re.compile(r"^(?:a[gy]h?(?:i(?:os|a|oi|i))?|αγ(?:ιοσ|ια|ιοι)?|saint|st)$")
+
+
+class PersonName(NamedTuple):
+    name: str
+    roles: tuple[str, ...]  # Of `ROLES`.
+    roles_typed: tuple[str, ...]
+
+
+def read_person(typed: str) -> PersonName:
+    """Parts "Ayşe Hanım (ses)". Other words in brackets stay, since they may part namesakes."""
+    said: list[str] = []
+
+    def without_roles(brackets: re.Match[str]) -> str:
+        parts = _BETWEEN_ROLES.split(brackets[1].strip())
+        said.extend(filter(_role_of, parts))
+        others = [each for each in parts if not _role_of(each)]
+        if len(others) == len(parts):
+            return brackets[0]
+        return f" ({', '.join(others)})" if others else ""
+
+    name = _BRACKETS.sub(without_roles, typed).strip()
+    for parting in _BESIDE_A_NAME.finditer(name):
+        before, after = name[: parting.start()], name[parting.end() :]
+        ways = [(before, after), (after, before)] if ":" in parting[0] else [(before, after)]
+        for rest, roles in ways:
+            if all(map(_role_of, parts := _BETWEEN_ROLES.split(roles))) and words_of(rest):
+                return _person(rest, [*said, *parts])
+    return _person(name, said) if words_of(name) else PersonName(typed, (), ())
+
+
+def person_key(name: str) -> str:
+    """The same for "Surname, Name" and "Name Surname". Mehmet Ali is not Ali Mehmet."""
+    surname, comma, given = name.partition(",")
+    is_inverted = comma and not re.search(r"[,(\[]", given) and "(" not in surname
+    return " ".join(words_of(f"{given} {surname}" if is_inverted else name)) or name
+
+
+def place_key(name: str) -> str:
+    return " ".join(words_of(name)) or name
+
+
+def sound_key(key: str) -> str:
+    """The same for the Greek and the Latin spellings of a place, such as Άγιος, Ayios and St."""
+    return "".join("§" if _SAINT.match(word) else sound_of(word) for word in key.split())
+
+
+def place_parts(typed: str) -> list[str]:
+    """Those of "Ριζοκάρπασο (Dipkarpaz), Cyprus"."""
+    return [part.strip() for part in _BETWEEN_PLACES.split(typed) if words_of(part)]
+
+
+def is_greek(name: str) -> bool:
+    return bool(re.search("[Ά-ώ]", name))
+
+
+def _person(name: str, said: list[str]) -> PersonName:
+    return PersonName(name, tuple(dict.fromkeys(map(_role_of, said))), tuple(said))
+
+
+def _role_of(text: str) -> str:
+    return _roles_by_word().get(" ".join(words_of(text)), "")
+
+
+@lru_cache(1)
+def _roles_by_word() -> dict[str, str]:
+    return {
+        " ".join(words_of(word)): role
+        for role, words in _ROLES.items()
+        for word in (role, *words.split(", "))
+    }

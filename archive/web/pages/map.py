@@ -1,0 +1,97 @@
+"""The map of Cyprus: where the items of a search, a person or a tune family were recorded."""
+
+from dataclasses import dataclass
+from functools import cache, partial
+from typing import Any
+from urllib.parse import urlencode
+
+from datasette import Response
+
+from archive.catalogue.authorities.reading import Census
+from archive.plots import island
+from archive.studies.families.reading import load_family
+from archive.web.charts.items import entry_of
+from archive.web.pages import figures
+from archive.web.pages.browse import filters_of
+from archive.web.request import PAGE_ITEMS, PageRequest
+from indexer.errors import FonesError
+
+
+@dataclass(frozen=True)
+class Island:
+    """All that the template draws."""
+
+    dots: list[island.Dot]
+    query: str  # That of the map whose dots these are.
+    width, height, line_height = island.WIDTH, island.HEIGHT, island.LINE_HEIGHT
+    scale_km, scale_width = island.SCALE_KM, round(island.SCALE_WIDTH)
+
+    @property
+    def coast(self) -> str:
+        return _coast()
+
+
+def island_of(request: PageRequest, census: Census, **asked: str) -> Island:
+    return Island(island.dots(census.records, request.language.code), urlencode(asked))
+
+
+def map_page(request: PageRequest) -> Response:
+    archive, words, filters = request.archive, request.text("q"), filters_of(request)
+    if request.wants_json:
+        return request.json(archive.places.list(words, where=filters).as_json("places"))
+    try:
+        chosen = _chosen(request, words, filters)
+        if request.wants_fragment:
+            return request.html("map_place.html", **chosen)
+        census, problem = archive.places.list(words, where=filters), ""
+    except FonesError as error:  # Such as a date that was not understood. The form stays.
+        chosen, census, problem = {"at": None}, Census(0, (), ()), str(error)
+    return request.html(
+        "map.html",
+        422 if problem else 200,
+        words=words,
+        filters=filters,
+        chips={x: _filter_name(request, x, value) for x, value in filters.items() if x != "year"},
+        census=census,
+        island=island_of(request, census, **({"q": words} if words else {}), **filters),
+        is_on_map=island.is_on_map,
+        problem=problem,
+        **chosen,
+    )
+
+
+def figure(request: PageRequest) -> Response:
+    from archive.plots.places import plot_map
+
+    words, filters = request.text("q"), filters_of(request)
+    census = request.archive.places.list(words, where=filters)
+    title = ", ".join(filter(None, (words, *(_filter_name(request, *x) for x in filters.items()))))
+    draw = partial(plot_map, census, title=title, language=request.language.code, say=request.say)
+    return figures.download(request, "map", draw)
+
+
+def _chosen(request: PageRequest, words: str, filters: dict[str, str]) -> dict[str, Any]:
+    """The place that was clicked, and its items."""
+    if not (at := request.text("at")):
+        return {"at": None}
+    archive, where = request.archive, filters | {"place": at}
+    found = archive.search(words, where=where, top=PAGE_ITEMS)
+    return {
+        "at": at,
+        "record": next(iter(archive.places.named(at)), None),
+        "total": found.total,
+        "entries": [entry_of(archive, hit.item) for hit in found.hits],
+        "all_of_them": "/?" + urlencode(({"q": words} if words else {}) | where),
+    }
+
+
+def _filter_name(request: PageRequest, field: str, value: str) -> str:
+    database = request.archive.database
+    if field == "family" and (family := load_family(database, value, linked=False)):
+        return request.tune_title(family.title, family.member_ids)
+    return request.naming.of_filter(field, value).text
+
+
+@cache
+def _coast() -> str:
+    return "M" + " ".join(f"{x:g},{y:g}" for x, y in island.coast()) + "Z"
