@@ -6,7 +6,8 @@ A method imports what only it needs, so that the others start quickly.
 from __future__ import annotations
 
 import math
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
@@ -40,13 +41,18 @@ from indexer.store.features import load_feature
 if TYPE_CHECKING:
     import sqlite_utils
 
+    from archive.catalogue.doubts import Doubt
+    from archive.catalogue.editing_many import EditReport
+    from archive.catalogue.fields import FieldReport, FieldSummary
     from archive.catalogue.sheets.importing import ImportReport
+    from archive.catalogue.sheets.table import ColumnMap, Layout
     from archive.exports.exporting import ExportReport
     from archive.ingest.relinking import RelinkReport
     from archive.ingest.report import IngestReport
     from archive.publishing.report import PublishReport
     from archive.queries.similar import Comparison
     from archive.splitting.tape import Split
+    from archive.splitting.track_times import Times
     from archive.verifying import VerifyReport
     from query.classifiers.report import Training
     from query.clusters.report import Clustering
@@ -136,12 +142,13 @@ class Archive:
 
         `workers=0` means one for each core; None also, but a small job then stays in this process.
         """
-        from archive.catalogue.sheets.table import read_table
+        from archive.catalogue.sheets.table import TableReader
         from archive.ingest.runner import Runner
         from archive.ingest.stages import ingest
 
         # Read first, so that a fault in the table does not show only after hours of analysis.
-        table = read_table(Path(metadata), encoding=encoding) if metadata else None
+        reader = TableReader(Path(metadata), self.database, encoding=encoding) if metadata else None
+        table = reader.table() if reader else None
         runner = Runner(self._workspace, on_progress, workers, scheduler)
         return ingest(runner, list(map(Path, paths)), table, accept_changes=accept_changes)
 
@@ -187,6 +194,43 @@ class Archive:
                 changes, self.item(item_id).id, values, new_fields=new_fields, lift=lift
             )
         return self.item(item_id)
+
+    def edit_many(
+        self,
+        values: editing.Edits,
+        *,
+        where: Where = (),
+        items: Sequence[Name] = (),
+        add: editing.Edits | None = None,
+        remove: editing.Edits | None = None,
+        corrections: Mapping[str, Any] | None = None,
+        new_fields: bool = False,
+        lift: bool = False,
+        dry_run: bool = False,
+    ) -> EditReport:
+        """Edit these `items`, or those that fit `where`, as one entry of the history.
+
+        `add` and `remove` leave a field's other values alone.
+        """
+        from archive.catalogue import editing_many
+
+        conditions = list(where.items() if isinstance(where, Mapping) else where)
+        if bool(items) == bool(conditions):
+            raise FonesError("say which items to edit: by their names, or else by a filter")
+        named = list(dict.fromkeys(self.item(each).id for each in items))
+        description = editing_many.describe(named, conditions)
+        with changing(self._workspace, description, dry_run=dry_run) as changes:
+            return editing_many.edit_items(
+                changes,
+                self.pipeline,
+                editing_many.choose(self.database, named, conditions),
+                values,
+                add=add or {},
+                remove=remove or {},
+                corrections=corrections or {},
+                new_fields=new_fields,
+                lift=lift,
+            )
 
     def correct(self, item: Name, name: str, value: Any) -> None:
         """Overrule a computed value, and recompute what depends on it. None withdraws."""
@@ -236,22 +280,90 @@ class Archive:
             apply_labels(changes, kind, self.item(item_id), Path(path))
         return changes.count
 
+    def table_layout(
+        self,
+        table: str | Path,
+        *,
+        mapping: ColumnMap | None = None,
+        sheet: str | None = None,
+        encoding: str | None = None,
+    ) -> Layout:
+        """How an import would understand each column. It changes nothing."""
+        from archive.catalogue.sheets.table import TableReader
+
+        path = Path(table)
+        return TableReader(
+            path, self.database, mapping=mapping, sheet=sheet, encoding=encoding
+        ).layout()
+
     def import_metadata(
         self,
         table: str | Path,
         *,
+        mapping: ColumnMap | None = None,
+        sheet: str | None = None,
         encoding: str | None = None,
+        times: Times | None = None,
         keep_unmatched: bool = False,
+        allow_publishing: bool = False,
         dry_run: bool = False,
     ) -> ImportReport:
-        """Apply a CSV, TSV or XLSX table, all or nothing."""
+        """Apply a table or a track list, all or nothing. `mapping` gives headings their fields."""
         from archive.catalogue.sheets.importing import import_table, without_collecting
-        from archive.catalogue.sheets.table import read_table
+        from archive.catalogue.sheets.table import TableReader
+        from archive.splitting.track_list import divide
 
+        path = Path(table)
         with without_collecting():
-            read = read_table(Path(table), encoding=encoding)
-            with changing(self._workspace, f"import of {read.path.name}") as changes:
-                return import_table(changes, read, keep_unmatched=keep_unmatched, dry_run=dry_run)
+            read = TableReader(
+                path, self.database, mapping=mapping, sheet=sheet, encoding=encoding
+            ).table()
+            with changing(self._workspace, f"import of {path.name}", dry_run=dry_run) as changes:
+                return import_table(
+                    changes,
+                    read,
+                    partial(divide, times=times),
+                    keep_unmatched=keep_unmatched,
+                    allow_publishing=allow_publishing,
+                )
+
+    def fields(self) -> list[FieldSummary]:
+        from archive.catalogue.fields import list_fields
+
+        return list_fields(self.database)
+
+    def check_fields(self) -> list[Doubt]:
+        """The dates and coordinates that were not understood, or cannot be."""
+        from archive.catalogue.doubts import all_doubts
+
+        return all_doubts(self.database)
+
+    def rename_field(
+        self, field: str, name: str, *, allow_publishing: bool = False, dry_run: bool = False
+    ) -> FieldReport:
+        """A column that is headed by its old name still leads to it."""
+        from archive.catalogue.fields import rename_field
+
+        with changing(
+            self._workspace, f"renaming of {field} to {name}", dry_run=dry_run
+        ) as changes:
+            return rename_field(changes, field, name, allow_publishing=allow_publishing)
+
+    def merge_fields(
+        self, field: str, into: str, *, allow_publishing: bool = False, dry_run: bool = False
+    ) -> FieldReport:
+        """Move all of a field's values into another. One that finds no room becomes a note."""
+        from archive.catalogue.fields import merge_fields
+
+        with changing(self._workspace, f"merge of {field} into {into}", dry_run=dry_run) as changes:
+            return merge_fields(changes, field, into, allow_publishing=allow_publishing)
+
+    def set_facet(self, field: str, *, shown: bool = True) -> str:
+        """Have the site offer a field as a facet, or no longer; gives the field's name."""
+        from archive.catalogue.fields import set_facet
+
+        with changing(self._workspace, f"choice of the facet {field}") as changes:
+            return set_facet(changes, field, shown=shown)
 
     def accept_suggestion(self, item: Name, field: str, value: str | None = None) -> list[str]:
         """Enter what is suggested, or only this one of several values, as a person's own."""

@@ -5,7 +5,8 @@ from contextlib import contextmanager
 from itertools import chain
 
 from archive.catalogue.changes import ChangeSet
-from archive.store import computed, families, items
+from archive.store import computed, families, headings, items
+from archive.store.views import rebuild_views
 from archive.studies.families.offers import sway_offers
 from archive.studies.families.upkeep import keep_up, regroup
 from archive.workspace import Workspace
@@ -16,12 +17,19 @@ _REGROUPING = {computed.REJECTIONS, families.CORRECTIONS, families.NAMES}
 
 @contextmanager
 def changing(
-    workspace: Workspace, description: str, *, undoes: int | None = None
+    workspace: Workspace, description: str, *, undoes: int | None = None, dry_run: bool = False
 ) -> Iterator[ChangeSet]:
     """One entry of the history, which is kept only if the features and studies can follow it."""
     database = workspace.database
+    changes = ChangeSet(database, description, undoes=undoes, dry_run=dry_run)
+    if dry_run:
+        with database.transaction(), database.snapshot(keep=False):
+            yield changes
+        return
     with database.transaction():
-        yield (changes := ChangeSet(database, description, undoes=undoes))
+        yield changes
+        if changes.fields or headings.HEADINGS in changes.tables:
+            rebuild_views(database)
         if any(changes.recordings) or computed.REJECTIONS in changes.tables:
             _recompute(workspace, changes)
         if any(changes.recordings):

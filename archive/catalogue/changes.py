@@ -20,10 +20,18 @@ Values = Mapping[str, Sequence[str]]  # By field.
 class ChangeSet:
     """The changes of one command, undone together. `archive.changing` gives one out."""
 
-    def __init__(self, database: Database, description: str, *, undoes: int | None = None) -> None:
+    def __init__(
+        self,
+        database: Database,
+        description: str,
+        *,
+        undoes: int | None = None,
+        dry_run: bool = False,
+    ) -> None:
         self.database = database
         self.description = description.encode(errors="replace").decode()  # It may name a file.
         self._undoes = undoes
+        self.is_dry_run = dry_run
         self.count = 0
         self.recordings: set[str | None] = set()  # Whose items' features may now be stale.
         self.tables: set[str] = set()  # In which whole rows were replaced.
@@ -33,6 +41,17 @@ class ChangeSet:
     def number(self) -> int:
         """Its place in the log. Given on first use, so that changing nothing leaves no trace."""
         return log.add_entry(self.database, self.description, self._undoes)
+
+    @property
+    def entry(self) -> int | None:
+        """Its number for a report: None if it leaves no trace."""
+        return self.number if self.count and not self.is_dry_run else None
+
+    @property
+    def preview(self) -> tuple[log.Change, ...]:
+        """What a dry run would have changed."""
+        is_wanted = self.count and self.is_dry_run
+        return tuple(log.changes_in(self.database, self.number)) if is_wanted else ()
 
     def add_item(
         self,

@@ -7,6 +7,7 @@ from typing import Any
 from archive.catalogue.access import access_level
 from archive.catalogue.changes import ChangeSet
 from archive.catalogue.deciding import decide_access, decide_embargo, follow_timeline
+from archive.catalogue.headings import field_headed
 from archive.catalogue.items import Item, items_overlapping, load_items
 from archive.catalogue.timeline import RESTRICTED
 from archive.store import items, rows, values
@@ -15,7 +16,8 @@ from archive.store.fields import (
     COMPUTED_FIELDS,
     EMBARGO,
     NOT_FIELDS,
-    ensure_field,
+    add_field,
+    field_for,
     stored_field,
 )
 from archive.store.views import rebuild_views
@@ -24,6 +26,7 @@ from indexer.errors import FonesError, naming
 from indexer.features.extractor import ItemExtractor
 from indexer.features.pipeline import Pipeline
 from indexer.sources.limits import MAX_CELL_CHARACTERS
+from indexer.store.database import Database
 
 Edits = Mapping[str, str | Sequence[str] | None]
 
@@ -31,30 +34,40 @@ Edits = Mapping[str, str | Sequence[str] | None]
 def edit_item(
     changes: ChangeSet, item_id: str, edits: Edits, *, new_fields: bool = False, lift: bool = False
 ) -> None:
-    database, wanted, level = changes.database, {}, None
-    for header, given in edits.items():
-        cells = [given] if isinstance(given, str) else list(given or ())
-        with naming(header):
-            _check_text(header, *cells)
-        known, text = stored_field(database, header), "; ".join(cells).strip()
-        if known == ACCESS:
-            level = access_level(text)
-        elif known == EMBARGO:
-            with naming(header):
-                decide_embargo(changes, item_id, iso_day(text) if text else None)
-        elif known in NOT_FIELDS or not header.strip():
-            raise FonesError(f"{header!r} is not a field that can be edited")
-        elif known or new_fields or header in COMPUTED_FIELDS:
-            field = ensure_field(database, header)
-            wanted[field.name] = field.split(text)
-        else:  # A slip such as "acces" must not pass for an edit.
-            raise FonesError(f"this archive has no field {header!r}; to add it, use --new-field")
-    if level:
-        decide_access(changes, {item_id: level}, lift=lift)
+    wanted = read_edits(changes.database, edits, new_fields=new_fields)
+    if EMBARGO.name in wanted:
+        decide_embargo(changes, item_id, "".join(wanted.pop(EMBARGO.name)) or None)
+    if level := wanted.pop(ACCESS.name, None):
+        decide_access(changes, {item_id: level[0]}, lift=lift)
     elif lift:
         raise FonesError("say how far to lift it, as in --access public --lift")
     enter_values(changes, {item_id: wanted})
-    rebuild_views(database)
+    rebuild_views(changes.database)
+
+
+def read_edits(database: Database, edits: Edits, *, new_fields: bool) -> values.Values:
+    """By the fields' names, with the access and the embargo. A new field is added."""
+    wanted: values.Values = {}
+    for header, given in edits.items():
+        cells = [given] if isinstance(given, str) else list(given or ())
+        with naming(header):
+            check_text(header, *cells)
+        # Who asks for a new field gets a private one, whatever its name may suggest.
+        known = (stored_field if new_fields else field_headed)(database, header)
+        text = "; ".join(cells).strip()
+        if known == ACCESS:
+            wanted[ACCESS.name] = (access_level(text),)
+        elif known == EMBARGO:
+            with naming(header):
+                wanted[EMBARGO.name] = (iso_day(text),) if text else ()
+        elif known in NOT_FIELDS or not header.strip():
+            raise FonesError(f"{header!r} is not a field that can be edited")
+        elif known or new_fields or header in COMPUTED_FIELDS:
+            field = add_field(database, known or field_for(header))
+            wanted[field.name] = field.split(text)
+        else:  # A slip such as "acces" must not pass for an edit.
+            raise FonesError(f"this archive has no field {header!r}; to add it, use --new-field")
+    return wanted
 
 
 def enter_values(changes: ChangeSet, wanted: Mapping[str, Mapping[str, tuple[str, ...]]]) -> None:
@@ -105,7 +118,7 @@ def remove_item(changes: ChangeSet, item: Item) -> None:
         follow_timeline(changes, {x.id: x.access for x in others if not x.is_container})
 
 
-def _check_text(*texts: str) -> None:
+def check_text(*texts: str) -> None:
     for text in texts:
         if len(text) > MAX_CELL_CHARACTERS:
             raise FonesError(f"a value holds at most {MAX_CELL_CHARACTERS:,} characters")

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable
 
 from archive.catalogue.authorities.linking import counted, mentions
 from archive.catalogue.authorities.records import KIND_OF_FIELD, OWN_FACETS, PLACE
+from archive.catalogue.headings import field_headed
 from archive.store import computed as computed_values
 from archive.store import items
 from archive.store.fields import COMPUTED_FIELDS, fields_in_use, header_key, stored_field
@@ -25,6 +26,8 @@ def field_named(database: Database, header: str, others: Collection[str] = ()) -
         return key
     if name := next((x for x in computed_values.fields(database) if header_key(x) == key), None):
         return name
+    if field := field_headed(database, header):
+        return field.name
     used = ", ".join(dict.fromkeys([*fields_in_use(database), *others])) or "none yet"
     raise FonesError(f"this archive has no field {header!r} (fields in use: {used})")
 

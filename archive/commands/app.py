@@ -27,7 +27,7 @@ app = typer.Typer(
 # Each is a module here that holds a function, or a Typer of subcommands, of its own name.
 COMMANDS = (
     *("demo", "ingest", "query", "search", "show", "analyse"),
-    *("metadata", "edit", "remove", "history", "undo", "split", "labels"),
+    *("metadata", "fields", "edit", "remove", "history", "undo", "split", "labels"),
     *("places", "people", "map"),
     *("similar", "compare", "train", "cluster", "families"),
     *("verify", "relink", "merge", "backup", "export", "serve", "publish"),

@@ -7,8 +7,16 @@ import typer
 import archive
 from archive.commands.authorities import ask_about_names
 from archive.commands.changes import print_changes, print_holds
-from archive.commands.options import ArchiveOption, ItemArgument, JsonOption, pair
-from archive.commands.output import answer_each, say
+from archive.commands.editing_many import SIGNS, edit_many
+from archive.commands.options import (
+    ArchiveOption,
+    DryRunOption,
+    JsonOption,
+    WhereOption,
+    conditions,
+    pair,
+)
+from archive.commands.output import answer_each, complain, say
 from indexer.errors import FonesError
 
 if TYPE_CHECKING:
@@ -16,10 +24,14 @@ if TYPE_CHECKING:
 
 
 def edit(
-    item: ItemArgument,
+    item: Annotated[
+        str | None, typer.Argument(metavar="ITEM", help="An id or a file; none with --where.")
+    ] = None,
     values: Annotated[
         list[str] | None,
-        typer.Argument(metavar="[FIELD=VALUE]...", help="An empty value clears the field."),
+        typer.Argument(
+            metavar="[FIELD=VALUE]...", help="An empty value clears it; += adds, -= removes."
+        ),
     ] = None,
     access: Annotated[
         str | None, typer.Option(metavar="LEVEL", help="restricted, metadata or public.")
@@ -37,10 +49,17 @@ def edit(
         list[str] | None,
         typer.Option(metavar="KEY=VALUE", help="Overrule a computed value: tonic_hz=146.8."),
     ] = None,
+    where: WhereOption = None,
+    dry_run: DryRunOption = False,
     folder: ArchiveOption = None,
     json: JsonOption = False,
 ) -> None:
-    """Change an item's fields or access."""
+    """Change the fields or the access of an item, or of all that fit a filter."""
+    if where and item:
+        values = [item, *(values or ())]
+        item = None
+    elif not (where or item):
+        raise FonesError("say which item to edit, or which items with --where FIELD=VALUE")
     decided = {"access": access, "embargo": embargo}
     edits = {name: [value] for name, value in decided.items() if value is not None}
     for field, value in map(pair, values or ()):
@@ -49,6 +68,11 @@ def edit(
     if not (edits or corrections):
         raise FonesError("say what to change, such as title=Dillirga or --access public")
     with archive.Archive(folder) as opened:
+        if not item or dry_run or any(name.endswith(SIGNS) for name in edits):
+            chosen = {"items": [item] if item else [], "where": conditions(where), "lift": lift}
+            options = {"corrections": corrections, "new_fields": new_field, "dry_run": dry_run}
+            edit_many(opened, edits, json=json, **chosen, **options)
+            return
 
         def apply(item: str) -> list["Change"]:
             with opened.database.transaction():
@@ -78,6 +102,10 @@ def _value(text: str) -> Any:
 
 
 def _print(changes: list["Change"]) -> None:
+    from archive.catalogue.doubts import problems_of
+
     print_changes(changes)
+    for problem in problems_of({x.name: x.new for x in changes if x.kind == "value"}):
+        complain(problem)
     if not changes:
         say("Nothing needed changing.")

@@ -40,6 +40,10 @@ TopOption = Annotated[int, typer.Option(min=1, metavar="N", help="How many match
 EncodingOption = Annotated[
     str | None, typer.Option(metavar="NAME", help="The table's encoding, such as cp1253.")
 ]
+DryRunOption = Annotated[bool, typer.Option("--dry-run", help="Show the changes, and make none.")]
+AllowPublishingOption = Annotated[
+    bool, typer.Option("--allow-publishing", help="Let private words move to a published field.")
+]
 WhereOption = Annotated[
     list[str] | None, typer.Option(metavar="FIELD=VALUE", help="Only such items; may be repeated.")
 ]

@@ -99,6 +99,10 @@ def _print_counts(report: "PublishReport") -> None:
         "withdrawn since the last publication": report.withdrawn,
     }
     say_table([(f"{count:,}", what) for what, count in counts.items() if count], right=[0])
+    if report.fields_left_out:
+        named = (f"{name} ({count:,})" for name, count in report.fields_left_out.items())
+        say(f"Fields that were left out, and of how many items: {', '.join(named)}")
+        say("Any but the notes can be added with --field NAME.")
     if not report.with_sound + report.described_only:
         say("Nothing is public yet: see `archive edit ITEM --access public`.")
     if report.dry_run:

@@ -9,7 +9,7 @@ from archive.catalogue.awaiting import attach_awaited_files
 from archive.catalogue.changes import ChangeSet
 from archive.catalogue.finding import ItemFinder
 from archive.catalogue.items import Item, load_items
-from archive.catalogue.sheets.importing import import_table
+from archive.catalogue.sheets.importing import ImportReport, import_table
 from archive.catalogue.sheets.table import MetadataTable
 from archive.ingest.copies import note_copies
 from archive.ingest.intake import Intake
@@ -19,10 +19,12 @@ from archive.ingest.rereading import reread
 from archive.ingest.runner import Runner
 from archive.ingest.scan import locate, scan
 from archive.progress import Progress
+from archive.splitting.track_list import divide
 from archive.store import items, log
 from archive.store.views import rebuild_views
 from archive.studies.classifiers import suggest_for_new_items
 from archive.studies.families.upkeep import keep_up
+from indexer.errors import FonesError
 from indexer.store.database import Database
 from query.vectors import update_vectors
 
@@ -37,9 +39,7 @@ def ingest(
         located = list(map(locate, paths))
         files = Intake(runner, located, accept_changes=accept_changes).run(scan(located))
         attached = attach_awaited_files(runner.database)
-        with runner.database.transaction():
-            changes = ChangeSet(runner.database, f"import of {table and table.path.name}")
-            imported = import_table(changes, table, since=began_after) if table else None
+        imported, refusal = _apply(runner.database, table, began_after)
         again = reread(runner)
         refreshed = refresh(runner)
         update_vectors(runner.database)  # So that the next search need not wait.
@@ -49,6 +49,10 @@ def ingest(
         runner.report_progress(Progress("Indexing melodies"))
         runner.indexes.update()
         keep_up(runner.database, runner.indexes, runner.report_progress)
+    if refusal:
+        raise type(refusal)(
+            f"{refusal}. The files were ingested; apply the table with `archive metadata import`"
+        )
     return replace(
         refreshed,
         files=(*files, *again.failures, *refreshed.files),
@@ -59,6 +63,18 @@ def ingest(
         held_back=_held_back(runner.database, files, attached, again.with_new_sound),
         copies=copies,
     )
+
+
+def _apply(
+    database: Database, table: MetadataTable | None, since: int
+) -> tuple[ImportReport | None, FonesError | None]:
+    """A table's fault must not stop the stages after it, and some show only beside the sound."""
+    try:
+        with database.transaction():
+            changes = ChangeSet(database, f"import of {table and table.path.name}")
+            return import_table(changes, table, divide, since=since) if table else None, None
+    except FonesError as error:
+        return None, error
 
 
 def catch_up_families(runner: Runner) -> None:

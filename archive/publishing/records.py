@@ -25,6 +25,7 @@ from archive.store import (
 )
 from archive.store.decisions import Decision
 from archive.store.fields import ensure_field
+from archive.store.headings import FACETS
 from archive.store.locations import Locations, SeenFile
 from archive.store.publication import Publication, Record
 from archive.store.views import rebuild_views
@@ -38,6 +39,7 @@ def write_records(
     with target.transaction():
         for field in dict.fromkeys(name for each in chosen for name in each.values):
             ensure_field(target, field)
+            rows.insert(target, FACETS, rows.select(source, FACETS, "field", field))
         locations = Locations(target)
         root = locations.add_inner_root(publication.SOUND_FOLDER)
         for each in chosen:

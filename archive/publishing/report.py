@@ -1,16 +1,19 @@
 """What a publication changes: what becomes public and on whose decision, and what is withdrawn."""
 
 import math
+from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from archive.catalogue.access import Timelines
+from archive.catalogue.disclosure import DESCRIPTION, ONLY_WITH_SOUND
 from archive.catalogue.items import Item, load_items
 from archive.catalogue.timeline import METADATA, PUBLIC
 from archive.listening.copies import copy_name
 from archive.publishing.selection import Chosen
 from archive.store import decisions, items, log
+from archive.store.fields import AWAITED_FILE, COMPUTED_FIELDS
 from indexer.store.database import Database
 
 
@@ -58,6 +61,7 @@ class PublishReport:
     releases: tuple[Release, ...]
     withdrawals: tuple[Withdrawal, ...]
     held_back: tuple[HeldBack, ...]
+    fields_left_out: Mapping[str, int]  # With how many of the published items have each.
     dry_run: bool = False
 
 
@@ -86,7 +90,13 @@ def report_on(
             HeldBack(x.id, x.title, x.access, x.published_as, tuple(y.reason for y in x.held_back))
             for x in held
         ),
+        fields_left_out=dict(Counter(x for each in chosen for x in _left_out(each)).most_common()),
     )
+
+
+def _left_out(chosen: Chosen) -> Iterator[str]:
+    usual = (*DESCRIPTION, *ONLY_WITH_SOUND, *COMPUTED_FIELDS, AWAITED_FILE.name)
+    return (x for x in chosen.item.metadata if x not in chosen.values and x not in usual)
 
 
 def _values(published: Item | None) -> dict[str, tuple[str, ...]]:

@@ -66,7 +66,7 @@ def set_songs(changes: ChangeSet, tape: Item, songs: Sequence[Song]) -> None:
         raise FonesError(f"a tape holds at most {MAX_SONGS:,} songs")
     before = {item.id: item for item in songs_of(changes.database, tape)}
     for item_id in sorted(before.keys() - {song.id for song in songs}):
-        if _has_its_own(changes.database, tape, before[item_id]):
+        if has_its_own(changes.database, tape, before[item_id]):
             raise FonesError(
                 f"no label stands for {before[item_id].title!r}, which a person has described;"
                 f" put its label back, or first run `archive remove {item_id}`"
@@ -135,7 +135,7 @@ def _inherited_corrections(database: Database, tape: Item, song: Song) -> dict[s
     return {name: list(map(asdict, part)) for name, part in parts.items() if part}
 
 
-def _has_its_own(database: Database, tape: Item, item: Item) -> bool:
+def has_its_own(database: Database, tape: Item, item: Item) -> bool:
     """Whether anything would be lost with a song, beyond what it was given by the split."""
     decided = decisions.under_item(database, item.recording_id, item.id)
     return bool(

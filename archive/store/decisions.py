@@ -41,6 +41,12 @@ def under_item(database: Database, recording_id: str | None, item_id: str) -> li
     return _select(database, "recording_id IS ? AND item_id = ?", recording_id, item_id)
 
 
+def last_levels(database: Database, item_ids: Collection[str]) -> dict[str | None, str]:
+    """The access that a person last gave to each of these items, where one has."""
+    made = _select(database, f"item_id {IN_LIST}", json.dumps(list(item_ids)))
+    return {each.item_id: each.access for each in made if each.kind in ("access", "bar")}
+
+
 def items_decided_in(database: Database, entry: int) -> set[str]:
     select = "SELECT item_id FROM decisions WHERE ? IN (decided_in, placed_in)"
     return set(database.column(select, (entry,)))

@@ -1,9 +1,11 @@
 """`fields`: the catalogue's fields, and the headers by which people name them."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
+from archive.store import headings
 from archive.text.folding import compose, fold
 from indexer.errors import FonesError
 from indexer.store.database import Database
@@ -24,8 +26,25 @@ class Field:
             return tuple(dict.fromkeys(filter(None, map(str.strip, _BETWEEN_VALUES.split(cell)))))
         return (value,) if (value := cell.strip()) else ()
 
+    def parts(self, stored: Sequence[str]) -> tuple[str, ...]:
+        """What facets and filters count. A field of the user's own may list several in one cell."""
+        if standard_field(self.name):
+            return tuple(stored)
+        return Field(self.name, multi_valued=True).split("; ".join(stored))
+
+    def joined(self, kept: Sequence[str], added: Sequence[str]) -> tuple[str, ...] | None:
+        """The values of two cells as one field's. None if it has no room for both."""
+        first, second = "; ".join(kept), "; ".join(added)
+        if not (first and second) or fold(first) == fold(second):
+            return self.split(first or second)
+        if self.name == "notes":
+            return (f"{first}\n{second}",)
+        is_full = not self.multi_valued and standard_field(self.name)
+        return None if is_full else self.split(f"{first}; {second}")
+
 
 AWAITED_FILE = Field("awaited_file")  # Of a record whose sound is not yet in the archive.
+NOTES = Field("notes", False, ("note", "σημειώσεις", "παρατηρήσεις", "notlar"))
 STANDARD_FIELDS = (
     Field("title", False, ("τίτλος", "başlık", "eser adı")),
     Field("other_titles", True, ("other title", "άλλοι τίτλοι", "diğer başlıklar")),
@@ -51,7 +70,7 @@ STANDARD_FIELDS = (
     Field("side", False, ("πλευρά", "yüz")),
     Field("shelf_mark", False, ("ταξιθετικός αριθμός", "yer numarası")),
     Field("rights", False, ("δικαιώματα", "haklar")),
-    Field("notes", False, ("note", "σημειώσεις", "παρατηρήσεις", "notlar")),
+    NOTES,
     AWAITED_FILE,
 )
 OWN_ID = "own id"  # The field for an `id` column that holds the user's numbers, not the archive's.
@@ -80,12 +99,18 @@ EMBARGO = Field(
     False,
     ("embargo until", "embargo date", "embargoed until", "embargo end", "εμπάργκο", "ambargo"),
 )
-# Those that an export adds: where an item lies on its tape, the history's last entry, and a
-# checksum of each cell that came from the file or the tape, and so is nobody's edit.
+# Those that an export adds: where an item lies on its tape, the history's last entry, a checksum
+# of each cell that came from the file or the tape, and so is nobody's edit, and the date as read.
 PASSAGE = Field("passage (not imported)")
 EXPORTED_AFTER = Field("exported after entry")
 BORROWED = Field("checksums (not imported)")
-NOT_FIELDS = (ID, FILE, ACCESS, EMBARGO, PASSAGE, EXPORTED_AFTER, BORROWED)
+EDTF = Field("date as EDTF (not imported)")
+ADDED_BY_EXPORT = (EDTF, PASSAGE, EXPORTED_AFTER, BORROWED)
+# Those of a track list.
+TIMING = START, END, LENGTH, CHANNEL = tuple(
+    Field(f"{name} (of a song)") for name in ("start", "end", "length", "channel")
+)
+NOT_FIELDS = (ID, FILE, ACCESS, EMBARGO, *ADDED_BY_EXPORT, *TIMING)
 
 
 def header_key(header: str) -> str:
@@ -113,6 +138,12 @@ def is_facet(name: str) -> bool:
     return field == ACCESS or (field.multi_valued and name != "other_titles")
 
 
+def can_be_counted(field: Field) -> bool:
+    """Whether it can be a facet, though the index holds only those that `is_facet` names."""
+    prose = ("title", "other_titles", "lyrics", NOTES.name, AWAITED_FILE.name)
+    return field not in NOT_FIELDS and field.name not in prose
+
+
 def field_for(header: str) -> Field:
     """The standard field of this name, or else a field of the user's own, named as typed."""
     return standard_field(header) or Field(" ".join(compose(header).split()))
@@ -125,26 +156,51 @@ def stored_field(database: Database, header: str) -> Field | None:
     return standard_field(header) or next(map(Field, own), None)
 
 
-def fields_in_use(database: Database) -> list[str]:
+def fields_ever_used(database: Database) -> list[str]:
+    """A renamed field keeps its row, since an undo may bring its values back."""
     return database.column("SELECT name FROM fields ORDER BY rowid")
 
 
+def fields_in_use(database: Database) -> list[str]:
+    renamed = renamed_fields(database)
+    return [name for name in fields_ever_used(database) if name not in renamed]
+
+
 def own_fields(database: Database) -> list[str]:
-    return database.column("SELECT name FROM fields WHERE NOT standard ORDER BY rowid")
+    renamed = renamed_fields(database)
+    names = database.column("SELECT name FROM fields WHERE NOT standard ORDER BY rowid")
+    return [name for name in names if name not in renamed]
+
+
+def renamed_fields(database: Database) -> dict[str, str]:
+    """The user's own that are empty, and whose name leads to another, with that other."""
+    said = {x.key: x.field for x in headings.remembered(database) if not x.table_name}
+    empty = (
+        "SELECT name FROM fields"
+        " WHERE NOT standard AND NOT EXISTS (SELECT 1 FROM item_values WHERE field = name)"
+    )
+    names = database.column(empty) if said else ()
+    return {name: new for name in names if (new := said.get(header_key(name))) and new != name}
 
 
 def year_field(database: Database) -> str | None:
     """The user's own column of years, which dates the items that have no `date`."""
-    keys = set(map(header_key, _YEAR_HEADERS))
-    return next((name for name in own_fields(database) if header_key(name) in keys), None)
+    return next(filter(is_year, own_fields(database)), None)
+
+
+def is_year(name: str) -> bool:
+    return header_key(name) in map(header_key, _YEAR_HEADERS)
 
 
 def ensure_field(database: Database, header: str) -> Field:
     """The field that a header names, added to the archive if it is new."""
-    field = stored_field(database, header)
-    if field is None and len(own_fields(database)) >= MAX_OWN_FIELDS:
+    return add_field(database, stored_field(database, header) or field_for(header))
+
+
+def add_field(database: Database, field: Field) -> Field:
+    own = () if field in STANDARD_FIELDS else own_fields(database)
+    if len(own) >= MAX_OWN_FIELDS and field.name not in own:
         raise FonesError(f"an archive holds at most {MAX_OWN_FIELDS} fields of your own")
-    field = field or field_for(header)
     database.execute(
         "INSERT OR IGNORE INTO fields VALUES (?, ?, ?)",
         (field.name, field.multi_valued, field in STANDARD_FIELDS),

@@ -27,3 +27,8 @@ def of_items(database: Database, item_ids: Collection[str]) -> list[Imported]:
     select = f"SELECT * FROM imported_cells WHERE item_id {IN_LIST} ORDER BY rowid"
     rows = database.tuples(select, [json.dumps(list(item_ids))])
     return [Imported._make((*row, json.loads(cells))) for *row, cells in rows]
+
+
+def items_with(database: Database, field: str) -> list[str]:
+    select = "SELECT DISTINCT item_id FROM imported_cells, json_each(cells) WHERE key = ?"
+    return database.column(select, (field,))

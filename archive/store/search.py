@@ -169,6 +169,15 @@ class Matching:
     def terms(self) -> list[bytes]:
         return [terms for (terms,) in self._select("terms")]
 
+    def values(self, field: str) -> list[tuple[str, int, int]]:
+        """Each of a field's values, how many items have it, and how many only as a suggestion."""
+        item_ids, parameters = self._query("item_id")
+        return self.database.tuples(
+            "SELECT value, count(*), sum(computed) FROM field_values"
+            f" WHERE field = ?3 AND +item_id IN ({item_ids}) GROUP BY value",
+            (*parameters, field),
+        )
+
     def count(self) -> int:
         if self.begun and self.only is None:
             return self.database.value("SELECT count(*) FROM search_words(?)", (self.begun,))
@@ -176,8 +185,11 @@ class Matching:
         return count
 
     def _select(self, columns: str, ending: str = "", *parameters: object) -> list:
+        select, own = self._query(columns)
+        return self.database.tuples(f"{select} {ending}", (*own, *parameters))
+
+    def _query(self, columns: str) -> tuple[str, tuple[str, str | None]]:
         only = None if self.only is None else json.dumps(list(self.only))
         among = "?2 IS NULL" if only is None else "item_id IN (SELECT value FROM json_each(?2))"
         source = _MATCHED if self.begun else "search_items"
-        select = f"SELECT {columns} FROM {source} WHERE {among} {ending}"
-        return self.database.tuples(select, (self.begun, only, *parameters))
+        return f"SELECT {columns} FROM {source} WHERE {among}", (self.begun, only)

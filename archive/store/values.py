@@ -111,6 +111,17 @@ def items_with(database: Database, field: str, value: str) -> list[str]:
     return database.column(select, (field, value))
 
 
+def items_of(database: Database, field: str) -> list[str]:
+    """Those for which a person has entered it."""
+    select = "SELECT DISTINCT item_id FROM item_values WHERE field = ? AND NOT inherited"
+    return database.column(select, (field,))
+
+
+def items_by_field(database: Database) -> dict[str, int]:
+    select = "SELECT field, count(DISTINCT item_id) FROM item_values GROUP BY field"
+    return dict(database.tuples(select))
+
+
 def tagged_performers(database: Database, item_ids: Collection[str]) -> list[tuple[str, str]]:
     """Item and tag, where no person has entered a performer."""
     return database.tuples(

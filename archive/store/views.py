@@ -3,7 +3,7 @@
 import re
 from itertools import count
 
-from archive.store.fields import STANDARD_FIELDS
+from archive.store.fields import STANDARD_FIELDS, fields_in_use
 from archive.text.folding import fold_case
 from indexer.store.database import Database
 
@@ -49,8 +49,9 @@ def _catalogue(database: Database) -> str:
     columns = dict(_LEADING)
     order = {field.name: number for number, field in enumerate(STANDARD_FIELDS)}
     fields = database.execute("SELECT name, quote(name) FROM fields ORDER BY rowid").fetchall()
+    in_use = fields_in_use(database)
     for name, literal in sorted(fields, key=lambda row: order.get(row["name"], len(order))):
-        if name not in _LEADING:
+        if name not in _LEADING and name in in_use:
             columns[_column_name(name, {*columns, *_TRAILING})] = (
                 "(SELECT group_concat(value, '; ') FROM item_values"
                 f" WHERE item_id = item_overview.id AND field = {literal})"

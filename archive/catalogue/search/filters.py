@@ -26,6 +26,10 @@ _OPEN_RANGE = re.compile(r"(\d{4})?\s*(?:-|–|\.\.)\s*(\d{4})?")
 Where = Mapping[str, str] | Iterable[tuple[str, str]]
 
 
+class DateError(FonesError):
+    """A condition on dates was not understood."""
+
+
 def items_where(database: Database, where: Where) -> set[str] | None:
     """The items that fit, in every field named, one of the conditions on that field.
 
@@ -82,7 +86,8 @@ class _Spellings:
         self._database, self._field = database, field
         self._values: dict[str, list[str]] = defaultdict(list)
         for value in values.spellings(database, field):
-            self._values[fold(value)].append(value)
+            for part in {value, *field_for(field).parts([value])}:
+                self._values[fold(part)].append(value)
         self._from_files: dict[str, set[str]] = defaultdict(set)
         folded = cache(lambda cell: list(map(fold, field_for(field).split(cell or ""))))
         for item_id, cell in self._read_from_files():
@@ -114,11 +119,9 @@ def _items_of_date(database: Database, field: str, condition: str) -> list[str]:
         years = sorted((int(ends[1] or 0), int(ends[2] or date.max.year)))
         first, last = date(years[0] or 1, 1, 1), date(years[1] or 1, 12, 31)
     elif not (when := read_date(condition)):
-        raise FonesError(
-            f"{field} takes 1960, 1946-1952, 1960s or 'before 1974', not {condition!r}"
-        )
+        raise DateError(f"{field} takes 1960, 1946-1952, 1960s or 'before 1974', not {condition!r}")
     elif when.doubt:
-        raise FonesError(f"the {field} {condition!r} {when.doubt}")
+        raise DateError(f"the {field} {condition!r} {when.doubt}")
     elif when.first and when.last:
         first, last = when.first, when.last
     elif when.first:

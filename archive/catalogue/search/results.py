@@ -8,11 +8,13 @@ from typing import Any
 import numpy as np
 
 from archive.catalogue.authorities.records import OWN_FACETS
+from archive.catalogue.headings import field_headed
 from archive.catalogue.items import Item, load_items
 from archive.catalogue.search.expression import Typed
 from archive.catalogue.search.index import catch_up, mended
-from archive.store.fields import is_facet, standard_field
+from archive.store.fields import can_be_counted, field_for, is_facet, standard_field
 from archive.store.search import ORDERS, Matching, terms_of
+from archive.text.folding import fold
 from archive.text.words import compounds_of
 from indexer.errors import FonesError
 from indexer.store.database import Database
@@ -77,37 +79,53 @@ def search(
         raise FonesError(f"results can be sorted by {', '.join(ORDERS)}, not by {sort!r}")
     if top < 0 or offset < 0:
         raise FonesError("the number of results and the offset cannot be negative")
-    for field in facets:
-        if not is_facet(field):
-            raise FonesError(f"{field!r} is no facet; try decade, or a field of several values")
+    names = {each: _facet_named(database, each) for each in facets}
     words = list(dict.fromkeys(compounds_of(text)))
     if sum(map(len, words)) > MAX_WORDS:
         raise FonesError(f"a search takes at most {MAX_WORDS} words")
     catch_up(database)
     only = () if text.strip() and not words else only
 
-    def read(*, loosely: bool = False) -> tuple[dict[str, float], list[bytes], int]:
+    def read(*, loosely: bool = False) -> tuple[Matching, dict[str, float], list[bytes], int]:
         typed = Typed(words, loosely)
         matching = Matching(database, typed.expression("*"), typed.expression(""), only)
         terms = matching.terms() if facets else []
         total = len(terms) if facets else matching.count()
         if words and not (total or loosely or replace(matching, only=None).count()):
             return read(loosely=True)
-        return dict(matching.page(sort, top, offset)), terms, total
+        return matching, dict(matching.page(sort, top, offset)), terms, total
 
-    scores, terms, total = mended(database, read)
+    matching, scores, terms, total = mended(database, read)
     hits = tuple(Hit(item, scores[item.id]) for item in load_items(database, scores).values())
-    return SearchResult(text, total, hits, _count(database, terms, facets))
+    counted = _count(matching, terms, names.values())
+    return SearchResult(text, total, hits, {each: counted[names[each]] for each in facets})
+
+
+def _facet_named(database: Database, heading: str) -> str:
+    if is_facet(heading):
+        return heading
+    if (field := field_headed(database, heading)) and can_be_counted(field):
+        return field.name
+    raise FonesError(f"{heading!r} is no facet; try decade, place, or a field of your own")
+
+
+def _unindexed(matching: Matching, field: str) -> dict[str, list[FacetValue]]:
+    """Read when asked for, since the index would grow by every value of every field."""
+    spellings: dict[str, list[FacetValue]] = defaultdict(list)
+    for cell, count, computed in matching.values(field):
+        for key, value in {fold(each): each for each in field_for(field).parts([cell])}.items():
+            spellings[key].append(FacetValue(value, count, computed))
+    return spellings
 
 
 def _count(
-    database: Database, terms: list[bytes], fields: Sequence[str]
+    matching: Matching, terms: list[bytes], fields: Collection[str]
 ) -> dict[str, tuple[FacetValue, ...]]:
     counts = np.bincount(np.frombuffer(b"".join(terms), "<i4")).tolist()
-    facets = {}
+    database, facets = matching.database, {}
     for field in fields:
         name = named.name if (named := standard_field(field)) else field
-        spellings: dict[str, list[FacetValue]] = defaultdict(list)
+        spellings = defaultdict(list) if is_facet(field) else _unindexed(matching, field)
         for term, value, computed, key in terms_of(database, name):
             if term < len(counts) and (count := counts[term]):
                 spellings[key].append(FacetValue(value, count, count * computed))

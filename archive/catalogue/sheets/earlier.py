@@ -1,14 +1,15 @@
 """Tells a table's news from what was imported before, which must not overrule a later edit."""
 
 from collections import defaultdict
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 
-from archive.catalogue.sheets.matching import Cells
+from archive.catalogue.changes import ChangeSet
 from archive.catalogue.timeline import PUBLIC, is_stricter
 from archive.store import imported, items, log, merged
-from archive.store.fields import ACCESS
+from archive.store.fields import ACCESS, Field
 from archive.store.imported import Imported
+from archive.store.values import Values as Cells
 from indexer.store.database import Database
 
 _Said = dict[str, dict[str, tuple[str, ...]]]  # By field, and then by the table's name.
@@ -18,11 +19,11 @@ class EarlierImports:
     """What each table last said of some items. `exported_after` is each row's own column."""
 
     def __init__(
-        self, database: Database, table: Path, exported_after: Mapping[str, int | None]
+        self, database: Database, name: str, folder: Path, exported_after: Mapping[str, int | None]
     ) -> None:
-        self._database, self._table = database, table
-        self._name = table.name.encode(errors="replace").decode()
+        self._database, self._name, self._folder = database, name, folder
         self._said: dict[str, _Said] = defaultdict(lambda: defaultdict(dict))
+        self._carried: set[tuple[str, str]] = set()  # Item and field, from a field that was merged.
         self._new: dict[str, Cells] = {}
         now = {each: each for each in exported_after}
         now |= {x.id: x.item_id for x in merged.select(database) if x.item_id in exported_after}
@@ -36,6 +37,8 @@ class EarlierImports:
             if (since := exported_after[item_id]) is None or each.after_entry > since:
                 for field in forgotten.remembered(each):
                     self._said[item_id][field][each.table_name] = tuple(each.cells[field])
+                    if each.folder is None:
+                        self._carried.add((item_id, field))
         self._access = dict(map(tuple, items.overviews(database, self._said, "id", "access")))
 
     def unchanged(self, item_id: str, cells: Cells) -> list[str]:
@@ -43,7 +46,7 @@ class EarlierImports:
         if not (said := self._said.get(item_id)):
             self._new[item_id] = dict(cells)
             return []
-        changed = {x: cell for x, cell in cells.items() if said[x].get(self._name) != cell}
+        changed = {x: cell for x, cell in cells.items() if not self._was_said(item_id, x, cell)}
         self._new[item_id] = dict(cells) if item_id in self._undone else changed
         return [
             field
@@ -57,15 +60,48 @@ class EarlierImports:
             )
         ]
 
+    def last_said(self, item_id: str, field: str) -> tuple[str, ...] | None:
+        return self._said[item_id][field].get(self._name) if item_id in self._said else None
+
+    def note(self, item_id: str, cells: Cells) -> None:
+        """Have these remembered too."""
+        self._new[item_id] = self._new.get(item_id, {}) | cells
+
+    def _was_said(self, item_id: str, field: str, cell: tuple[str, ...]) -> bool:
+        """Columns whose fields were merged may stand in another order than their values do."""
+        said = self.last_said(item_id, field)
+        return said == cell or (
+            (item_id, field) in self._carried and {*(said or ())} == {*cell} != set()
+        )
+
     def _restricts(self, item_id: str, level: str) -> bool:
         return level != PUBLIC and not is_stricter(self._access[item_id], level)
 
     def save(self, entry: int | None) -> None:
-        folder = str(self._table.parent.resolve()).encode(errors="replace").decode()
+        folder = str(self._folder.resolve()).encode(errors="replace").decode()
         where = self._name, folder, entry, log.latest_number(self._database)
         imported.add(
             self._database, (Imported(x, *where, new) for x, new in self._new.items() if new)
         )
+
+
+def carry_over(changes: ChangeSet, source: str, target: Field) -> None:
+    """What tables said under a field's old name counts as said under its new one."""
+    database = changes.database
+    earlier = imported.of_items(database, imported.items_with(database, source))
+    forgotten = _Forgotten(database, earlier)
+    said: dict[tuple[str, str], dict[str, Sequence[str]]] = defaultdict(dict)
+    for each in earlier:
+        said[each.item_id, each.table_name] |= {
+            x: each.cells[x] for x in forgotten.remembered(each)
+        }
+    carried = (
+        Imported(*key, None, changes.number, changes.number, {target.name: both})
+        for key, cells in said.items()
+        if source in cells
+        if (both := target.joined(cells.get(target.name, ()), cells[source])) is not None
+    )
+    imported.add(database, carried)
 
 
 class _Forgotten:

@@ -12,16 +12,15 @@ from archive.catalogue.sheets.cells import checksum, guard
 from archive.store import items, log, values
 from archive.store.fields import (
     ACCESS,
-    BORROWED,
+    ADDED_BY_EXPORT,
     EMBARGO,
-    EXPORTED_AFTER,
     FILE,
     ID,
-    PASSAGE,
     STANDARD_FIELDS,
     field_for,
     own_fields,
 )
+from archive.text.dates import edtf_of
 from indexer.errors import FonesError, naming
 from indexer.store.database import Database
 
@@ -71,7 +70,7 @@ def write_delimited(path: Path, rows: Iterable[Sequence[object]], delimiter: str
 def _rows(database: Database, only: Collection[str] | None) -> Iterator[list[str]]:
     fields = [*(field.name for field in STANDARD_FIELDS), *own_fields(database)]
     last_change = str(log.latest_number(database))
-    trailing = (each.name for each in (EMBARGO, PASSAGE, EXPORTED_AFTER, BORROWED))
+    trailing = (each.name for each in (EMBARGO, *ADDED_BY_EXPORT))
     yield [ID.name, FILE.name, ACCESS.name, *fields, *trailing]
     rows = items.overviews(database, only, *_COLUMNS)
     entered = values.entered(database, [row["id"] for row in rows])
@@ -84,7 +83,8 @@ def _rows(database: Database, only: Collection[str] | None) -> Iterator[list[str
         passage = "" if row["is_whole"] else f"{row['start_s']:.1f} s to {row['end_s']:.1f} s"
         passage = "whole tape" if row["is_container"] else passage
         borrowed = " ".join(checksum(name, shown[name]) for name in shown if name not in own)
-        added = row["embargo"] or "", passage, last_change, borrowed
+        edtf = edtf_of("".join(shown.get("date", ()))) or ""
+        added = row["embargo"] or "", edtf, passage, last_change, borrowed
         yield [item_id, row["path"] or "", row["access"], *cells, *added]
 
 

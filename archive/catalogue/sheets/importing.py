@@ -2,27 +2,40 @@
 
 import gc
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 
 from archive.catalogue.access import update_holds
 from archive.catalogue.changes import ChangeSet
 from archive.catalogue.deciding import decide_access, decide_embargo
+from archive.catalogue.doubts import doubts_in
 from archive.catalogue.editing import enter_values
-from archive.catalogue.items import load_items
+from archive.catalogue.items import Item, load_item, load_items
+from archive.catalogue.sheets.columns import Column
 from archive.catalogue.sheets.earlier import EarlierImports
-from archive.catalogue.sheets.matching import Cells, RowMatcher
+from archive.catalogue.sheets.mapping import adopt_mapping, exposed_by_mapping, withdrawals
+from archive.catalogue.sheets.matching import Cells, RowMatch, RowMatcher
 from archive.catalogue.sheets.returning import ReturningTable
-from archive.catalogue.sheets.table import MetadataTable
+from archive.catalogue.sheets.table import MetadataTable, Row
 from archive.catalogue.timeline import ACCESS_LEVELS, is_stricter
-from archive.store import holds, log
-from archive.store.fields import ACCESS, EMBARGO, ensure_field, own_fields, stored_field
+from archive.store import holds, items, log
+from archive.store.fields import (
+    ACCESS,
+    EMBARGO,
+    ensure_field,
+    is_year,
+    own_fields,
+    renamed_fields,
+    stored_field,
+)
 from archive.store.items import Placing
 from archive.store.log import Change
+from archive.store.values import entered
 from archive.store.views import rebuild_views
+from archive.text.dates import read_date
 from archive.text.days import iso_day
 from indexer.errors import naming
 
@@ -44,24 +57,36 @@ class ImportReport:
     problems: tuple[RowProblem, ...]
     sheets_not_read: tuple[str, ...]
     number: int | None  # In the history; None if nothing was changed.
-    preview: tuple[Change, ...] = ()  # What a dry run would have changed.
+    preview: tuple[Change, ...]  # What a dry run would have changed.
+    songs_added: int  # By a track list.
+    columns: tuple[Column, ...]
+    exposed: tuple[str, ...]  # The items, not restricted, whose private words may now be published.
+
+
+@dataclass(frozen=True)
+class Division:
+    """What some rows of a track list made of their tape."""
+
+    described: Mapping[int, str]  # The item of each row.
+    songs_added: int = 0
+    problems: tuple[tuple[int, str], ...] = ()
+    memory: Cells = field(default_factory=dict)  # To be kept with the tape's imported cells.
+
+
+Divide = Callable[[ChangeSet, str, Item, Sequence[Row], Mapping[int, str]], Division]
 
 
 def import_table(
     changes: ChangeSet,
     table: MetadataTable,
+    divide: Divide,
     *,
     keep_unmatched: bool = False,
-    dry_run: bool = False,
+    allow_publishing: bool = False,
     since: int | None = None,
 ) -> ImportReport:
     """`since` is the history's last entry when the table was read, if that was a while ago."""
-    if not dry_run:
-        return _Import(changes, table, keep_unmatched).run(since)
-    with changes.database.snapshot(keep=False):
-        report = _Import(changes, table, keep_unmatched).run(since)
-        preview = log.changes_in(changes.database, report.number) if report.number else ()
-    return replace(report, number=None, preview=tuple(preview))
+    return _Import(changes, table, divide, keep_unmatched).run(since, allow_publishing)
 
 
 @contextmanager
@@ -77,31 +102,46 @@ def without_collecting() -> Iterator[None]:
 
 
 class _Import:
-    def __init__(self, changes: ChangeSet, table: MetadataTable, keep_unmatched: bool) -> None:
+    def __init__(
+        self, changes: ChangeSet, table: MetadataTable, divide: Divide, keep_unmatched: bool
+    ) -> None:
         self._database, self._table, self._keep_unmatched = changes.database, table, keep_unmatched
-        self._changes = changes
+        self._changes, self._divide = changes, divide
         self._problems: list[RowProblem] = []
         self._records_added = 0
+        self._divisions: dict[str, Division] = {}  # By tape.
         self._rows = {row.number: row for row in table.rows}
         self._by_id: list[tuple[str, int]] = []  # The rows that name items by the archive's ids.
         self._row_of: dict[str, int] = {}
         self._names: dict[str, str] = {}
 
-    def run(self, since: int | None) -> ImportReport:
-        changes, table = self._changes, self._table
-        known_fields, described = own_fields(self._database), self._match_rows()
+    def run(self, since: int | None, allow_publishing: bool) -> ImportReport:
+        changes, table, database = self._changes, self._table, self._database
+        known_fields = own_fields(database)
+        later = [] if since is None else log.changes_after(database, since)
+        exposed = list(adopt_mapping(changes, table, allow_publishing=allow_publishing))
+        described = self._describe()
         self._row_of = {item_id: min(rows) for item_id, rows in described.items()}
+        exposed += exposed_by_mapping(
+            changes, table, [*described], allow_publishing=allow_publishing
+        )
         wanted, earlier = self._news(described)
-        if since is not None:
-            self._keep_later_edits(wanted, since)
+        for item_id, cleared in withdrawals(database, table, earlier, [*described]).items():
+            wanted[item_id] |= cleared
+            earlier.note(item_id, cleared)
+        self._keep_later_edits(wanted, later)
+        self._keep_fuller_dates(wanted)
         self._decide(wanted)
         used = {name for values in wanted.values() for name, cell in values.items() if cell}
         for name in self._names.values():
             if name in used:
-                ensure_field(self._database, name)
+                ensure_field(database, name)
         enter_values(changes, wanted)
+        for tape_id, division in self._divisions.items():
+            earlier.note(tape_id, division.memory)
         earlier.save(changes.number if changes.count else None)
-        rebuild_views(self._database)
+        rebuild_views(database)
+        self._note_doubts(wanted)
         if changes.count:
             self._note_holds()
         return ImportReport(
@@ -110,37 +150,70 @@ class _Import:
             items=len(wanted),
             changes=changes.count,
             records_added=self._records_added,
-            new_fields=tuple(own_fields(self._database)[len(known_fields) :]),
+            new_fields=tuple(each for each in own_fields(database) if each not in known_fields),
             problems=tuple(sorted(self._problems, key=lambda each: each.row)),
             sheets_not_read=table.sheets_not_read,
-            number=changes.number if changes.count else None,
+            number=changes.entry,
+            preview=changes.preview,
+            songs_added=sum(each.songs_added for each in self._divisions.values()),
+            columns=table.columns,
+            exposed=tuple(dict.fromkeys(exposed)),
         )
 
-    def _match_rows(self) -> dict[str, dict[int, Cells]]:
+    def _describe(self) -> dict[str, dict[int, Cells]]:
         """For each item, what each of its rows says."""
-        matcher = RowMatcher(self._database, self._table.path.parent)
+        matches = dict(self._match_rows())
+        songs = self._divide_tapes({n: x for n, x in matches.items() if self._rows[n].track})
         described: dict[str, dict[int, Cells]] = defaultdict(dict)
         names = cache(lambda headers: list(map(self._name, headers)))
-        for row in self._table.rows:
-            for name, error in row.errors:
-                self._note(row.number, f"{name} holds the error {error}, and was left as it is")
-            match = matcher.match(row)
-            if match.problem and match.item_id and self._keep_unmatched:
-                self._changes.place(match.item_id, Placing(None))
-                self._records_added += 1
-                self._note(row.number, f"{match.problem}; it was kept as record {match.item_id}")
-            elif match.problem or not match.item_id:
-                self._note(row.number, str(match.problem))
+        for number, match in matches.items():
+            row = self._rows[number]
+            if not (item_id := songs.get(number) if row.track else match.item_id):
                 continue
             values = dict(zip(names(tuple(match.values)), match.values.values(), strict=True))
             if row.access:
                 values[ACCESS.name] = (row.access,)
             if row.embargo or (match.by_id and row.embargo is not None):
                 values[EMBARGO.name] = EMBARGO.split(row.embargo)
-            described[match.item_id][row.number] = values
+            described[item_id][number] = values
             if match.by_id:
-                self._by_id.append((match.item_id, row.number))
+                self._by_id.append((item_id, number))
         return described
+
+    def _match_rows(self) -> Iterator[tuple[int, RowMatch]]:
+        """A song's row is never kept as a record, which would release all of its tape."""
+        matcher = RowMatcher(self._database, self._table.path.parent)
+        for row in self._table.rows:
+            for name, error in row.errors:
+                self._note(row.number, f"{name} holds the error {error}, and was left as it is")
+            match = matcher.match(row)
+            if match.problem and match.item_id and self._keep_unmatched and not row.track:
+                self._changes.place(match.item_id, Placing(None))
+                self._records_added += 1
+                self._note(row.number, f"{match.problem}; it was kept as record {match.item_id}")
+            elif match.problem or not match.item_id:
+                self._note(row.number, str(match.problem))
+                continue
+            yield row.number, match
+
+    def _divide_tapes(self, matches: Mapping[int, RowMatch]) -> dict[int, str]:
+        """The song of each row. It comes before any access, so that a tape's row only opens it."""
+        tapes = items.tapes_of_songs(self._database) if matches else {}
+        named = {n: str(x.item_id) for n, x in matches.items() if x.item_id in tapes}
+        rows = defaultdict(list)
+        for number, match in matches.items():
+            rows[tapes.get(str(match.item_id), str(match.item_id))].append(self._rows[number])
+        for tape_id, own in rows.items():
+            if (tape := load_item(self._database, tape_id)).end_s is None:
+                problem = "its tape has no sound yet; ingest it, and import the table again"
+                division = Division({}, problems=tuple((row.number, problem) for row in own))
+            else:
+                with naming(self._table.path):
+                    division = self._divide(self._changes, self._table.name, tape, own, named)
+            self._divisions[tape_id] = division
+            for number, problem in division.problems:
+                self._note(number, problem)
+        return {n: x for each in self._divisions.values() for n, x in each.described.items()}
 
     def _news(
         self, described: Mapping[str, Mapping[int, Cells]]
@@ -153,7 +226,7 @@ class _Import:
         self._drop_non_edits(exported, described)
         wanted = {item_id: self._agreed(each) for item_id, each in described.items()}
         exported_after = dict.fromkeys(wanted) | {x: rows[n].exported_after for x, n in exported}
-        earlier = EarlierImports(database, table.path, exported_after)
+        earlier = EarlierImports(database, table.name, table.path.parent, exported_after)
         old = {x: found for x in wanted if (found := earlier.unchanged(x, wanted[x]))}
         shown = ReturningTable(database, table, old, self._changes.description)
         for item_id, fields in old.items():
@@ -181,8 +254,8 @@ class _Import:
             for problem in shown.drop_non_edits(item_id, self._rows[number], cells):
                 self._note(number, problem)
 
-    def _keep_later_edits(self, wanted: Mapping[str, Cells], since: int) -> None:
-        for change in log.changes_after(self._database, since):
+    def _keep_later_edits(self, wanted: Mapping[str, Cells], later: list[Change]) -> None:
+        for change in later:
             cells = wanted.get(change.subject_id, {})
             if change.kind not in ("value", "access") or change.name not in cells:
                 continue
@@ -192,6 +265,15 @@ class _Import:
                     f"{change.name} was changed in the archive meanwhile, and was left as it is"
                 )
                 self._note(self._row_of[change.subject_id], problem)
+
+    def _keep_fuller_dates(self, wanted: Mapping[str, Cells]) -> None:
+        """A column of years must not turn 3/4/1962 into 1962."""
+        if not any(x.field == "date" and is_year(x.heading) for x in self._table.columns):
+            return
+        for item_id, own in entered(self._database, wanted).items():
+            old, new = (read_date("".join(x.get("date", ()))) for x in (own, wanted[item_id]))
+            if old and new and old.edtf.startswith(new.edtf):
+                del wanted[item_id]["date"]
 
     def _decide(self, wanted: Mapping[str, Cells]) -> None:
         """Take the cells on access out, and apply them."""
@@ -208,6 +290,18 @@ class _Import:
         with naming(f"{self._table.path}: row {row_number}: embargo"):
             return iso_day(*cell) if cell else None
 
+    def _note_doubts(self, wanted: Mapping[str, Cells]) -> None:
+        for each in doubts_in(wanted):
+            self._note(self._row_of[each.id], each.problem)
+        dated = {x: item_id for item_id, cells in wanted.items() for x in cells.get("date", ())}
+        orders = {when.day_first: typed for typed in dated if (when := read_date(typed))}
+        if True in orders and False in orders:
+            self._note(
+                self._row_of[dated[orders[False]]],
+                f"date {orders[False]!r} has its month first, but those like {orders[True]!r} "
+                "count as having the day first; if they do not, write them as 1975-04-03",
+            )
+
     def _note_holds(self) -> None:
         """Say where a release does less than one would think."""
         update_holds(self._database)
@@ -215,16 +309,18 @@ class _Import:
             self._database, self._changes.number, holds.held_items(self._database)
         )
         decided = [each.subject_id for each in made if each.name == ACCESS.name]
+        decided = [each for each in decided if each in self._row_of]
         for item in load_items(self._database, decided).values():
             for each in item.held_back:
                 if each.cause != "embargo":
                     self._note(self._row_of[item.id], f"{item.id} is held back. {each.reason}")
 
     def _name(self, header: str) -> str:
-        """A field's name as the archive first met it."""
+        """A field's name as the archive first met it, or as it was renamed meanwhile."""
         if header not in self._names:
-            field = stored_field(self._database, header)
-            self._names[header] = field.name if field else header
+            found = stored_field(self._database, header)
+            renamed = renamed_fields(self._database)
+            self._names[header] = found.name if found else renamed.get(header, header)
         return self._names[header]
 
     def _agreed(self, rows: Mapping[int, Cells]) -> Cells:

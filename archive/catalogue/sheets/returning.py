@@ -8,7 +8,7 @@ from archive.catalogue.sheets.cells import checksum, has_lost_letters, is_retype
 from archive.catalogue.sheets.matching import Cells
 from archive.catalogue.sheets.table import MetadataTable, Row
 from archive.store import items, log
-from archive.store.fields import ACCESS, EMBARGO, field_for
+from archive.store.fields import ACCESS, EMBARGO, field_for, renamed_fields
 from archive.store.values import entered, inherited_fields
 from indexer.store.database import Database
 
@@ -83,4 +83,8 @@ def _values_changed_since(database: Database, number: int, own_description: str)
         if change.kind in ("value", "access") and (change.number in own or key not in first):
             value = change.new if change.number in own else change.old
             first[key] = (value,) if isinstance(value, str) else tuple(value or ())
+    renamed = renamed_fields(database)
+    for (item_id, name), value in list(first.items()):  # The export has both fields' columns.
+        if (key := (item_id, renamed.get(name, ""))) in first:
+            first[key] = _field(key[1]).joined(first[key], value) or first[key]
     return first

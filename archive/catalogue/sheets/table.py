@@ -1,35 +1,47 @@
-"""Makes sense of a metadata table as people save it. It needs no archive."""
+"""Makes sense of a metadata table as people save it. Of an archive it needs only the headings."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from itertools import count
 from pathlib import Path
+from typing import NamedTuple
 
 from archive.catalogue.access import access_level
+from archive.catalogue.headings import Headings
 from archive.catalogue.sheets.cells import as_meant
+from archive.catalogue.sheets.columns import Column, Grid, header_row, understand
 from archive.catalogue.timeline import METADATA, RESTRICTED
 from archive.store.fields import (
     ACCESS,
     EMBARGO,
     FILE,
     ID,
-    MAX_OWN_FIELDS,
     NOT_FIELDS,
-    STANDARD_FIELDS,
+    TIMING,
     Field,
     field_for,
     header_key,
     standard_field,
 )
+from archive.text.folding import fold
 from indexer.errors import FonesError, naming
 from indexer.sources.text_table import read_text_table
-from indexer.sources.workbook.cells import ErrorCell
+from indexer.sources.workbook.cells import ErrorCell, Sheet
 from indexer.sources.workbook.reading import WORKBOOK_SUFFIXES, read_sheets
+from indexer.store.database import Database
 
-_MAX_ROWS_ABOVE_HEADER = 50
-_MAX_COLUMNS = MAX_OWN_FIELDS + len(STANDARD_FIELDS) + len(NOT_FIELDS)
 _OTHER_WORKBOOKS = (".xlsb", ".fods", ".numbers")
-_NO_HEADER = "the table needs a column headed `file` or `id` that names each item"
+_HEADINGS_LISTED = 12
+
+ColumnMap = Mapping[str, str | None]  # The field for each heading; None leaves its column out.
+
+
+class Track(NamedTuple):
+    """Where a row's song lies, as typed."""
+
+    start: str
+    end: str
+    length: str
+    channel: str
 
 
 @dataclass(frozen=True)
@@ -43,40 +55,118 @@ class Row:
     exported_after: int | None  # The history's last entry when the row was exported.
     borrowed: str  # The checksums of the cells that its export took from a file or a tape.
     errors: tuple[tuple[str, str], ...] = ()  # Each field whose formula failed, and its error.
+    track: Track | None = None
+
+
+@dataclass(frozen=True)
+class Layout:
+    """How a table is understood."""
+
+    columns: tuple[Column, ...]
+    header_row: int
+    names_items: bool  # Whether it has a column for `file` or `id`, without which it is refused.
+    encoding: str | None  # None for a workbook.
+    sheet: str | None
+    other_sheets: tuple[str, ...]
 
 
 @dataclass(frozen=True)
 class MetadataTable:
     path: Path
     rows: tuple[Row, ...]
+    columns: tuple[Column, ...]
     encoding: str | None = None  # None for a workbook.
     all_text: bool = False  # Known to hold nothing that a spreadsheet has retyped.
-    sheets_not_read: tuple[str, ...] = ()
+    sheets_not_read: tuple[str, ...] = ()  # Those that could have been.
+    sheet: str | None = None  # If one was asked for, and is not the usual one.
+
+    @property
+    def name(self) -> str:
+        """By which the archive remembers it."""
+        return _name_of(self.path) + (f"/{self.sheet}" if self.sheet else "")
 
 
-def read_table(path: Path, *, encoding: str | None = None) -> MetadataTable:
-    with naming(path):
-        if path.suffix.lower() in _OTHER_WORKBOOKS:
-            raise FonesError("this kind of workbook is not read; save it as .xlsx or .csv")
-        if path.suffix.lower() not in WORKBOOK_SUFFIXES:
-            text = read_text_table(path, encoding=encoding)
-            cells = list(map(as_meant, text.rows))
-            return MetadataTable(path, parse_rows(cells), text.encoding)
-        sheets = [each for each in read_sheets(path) if _header_row(each.rows) is not None]
-        if not sheets:
-            raise FonesError(_NO_HEADER)
-        first, *others = sheets
-        not_read = tuple(each.name for each in others)
-        return MetadataTable(path, parse_rows(first.rows), None, first.all_text, not_read)
+class TableReader:
+    def __init__(
+        self,
+        path: Path,
+        database: Database | None = None,
+        *,
+        encoding: str | None = None,
+        sheet: str | None = None,
+        mapping: ColumnMap | None = None,
+    ) -> None:
+        self._path, self._database, self._mapping = path, database, mapping or {}
+        with naming(path):
+            self._sheets, self._encoding = _sheets_of(path, encoding)
+            headings = self._headings(_name_of(path))
+            self._tables = [x for x in self._sheets if header_row(x.rows, headings)[1]]
+            filled = (each for each in self._sheets if any(each.rows))
+            usual = next(iter(self._tables), None) or next(filled, Sheet("", [], True))
+            self._sheet = self._sheet_named(sheet) if sheet else usual
+            self._asked = None if self._sheet is usual else self._sheet.name
+            if self._asked:
+                headings = self._headings(f"{_name_of(path)}/{self._asked}")
+            self._top, self._names_items = header_row(self._sheet.rows, headings)
+            self._columns = understand(self._sheet.rows, self._top, headings)
+            self._check_mapping()
+
+    def layout(self) -> Layout:
+        others = tuple(each.name for each in self._sheets if each is not self._sheet)
+        found = self._columns, self._top + 1, self._names_items, self._encoding
+        return Layout(*found, self._sheet.name or None, others)
+
+    def table(self) -> MetadataTable:
+        with naming(self._path):
+            if not self._names_items:
+                raise FonesError(
+                    "the table needs a column headed `file` or `id` that names each item; if one "
+                    f"of its columns does{self._listed()}, say which with --map HEADING=file"
+                )
+            rows = parse_rows(self._sheet.rows, self._top, self._columns)
+        not_read = tuple(each.name for each in self._tables if each is not self._sheet)
+        found = rows, self._columns, self._encoding, self._sheet.all_text, not_read, self._asked
+        return MetadataTable(self._path, *found)
+
+    def _headings(self, table_name: str) -> Headings:
+        known = Headings.of(self._database, table_name) if self._database else Headings()
+        return known.with_given(self._mapping)
+
+    def _sheet_named(self, name: str) -> Sheet:
+        if found := next((x for x in self._sheets if fold(x.name) == fold(name)), None):
+            return found
+        names = ", ".join(each.name for each in self._sheets if each.name) or "none"
+        raise FonesError(f"it has no sheet {name!r} (sheets: {names})")
+
+    def _check_mapping(self) -> None:
+        keys = {header_key(each.heading) for each in self._columns}
+        for heading in (each for each in self._mapping if header_key(each) not in keys):
+            raise FonesError(f"it has no column headed {heading!r}{self._listed()}")
+
+    def _listed(self) -> str:
+        headings = [each.heading[:40] for each in self._columns[:_HEADINGS_LISTED]]
+        more = "…" if len(self._columns) > _HEADINGS_LISTED else ""
+        return f" ({', '.join(headings)}{more})" if headings else ""
 
 
-def parse_rows(cells: Sequence[Sequence[str]]) -> tuple[Row, ...]:
-    if (top := _header_row(cells)) is None:
-        raise FonesError(_NO_HEADER)
-    columns = _columns(cells[top])
-    keys = [(at, cells[top][at]) for at, field in enumerate(columns) if field in (ID, FILE)]
+def _name_of(path: Path) -> str:
+    return path.name.encode(errors="replace").decode()
+
+
+def _sheets_of(path: Path, encoding: str | None) -> tuple[list[Sheet], str | None]:
+    if path.suffix.lower() in _OTHER_WORKBOOKS:
+        raise FonesError("this kind of workbook is not read; save it as .xlsx or .csv")
+    if path.suffix.lower() in WORKBOOK_SUFFIXES:
+        return read_sheets(path), None
+    text = read_text_table(path, encoding=encoding)
+    return [Sheet("", list(map(as_meant, text.rows)), all_text=False)], text.encoding
+
+
+def parse_rows(cells: Grid, top: int, columns: Sequence[Column]) -> tuple[Row, ...]:
+    parser = _RowParser(cells[top], columns)
+    keys = [(at, cells[top][at]) for at, x in enumerate(columns) if x.field in (ID.name, FILE.name)]
     rows = tuple(
-        _row(number, columns, row)
+        parser.row(number, row)
         for number, row in enumerate(cells[top + 1 :], start=top + 2)
         # Joined tables repeat their header, and so does a header that is merged over two rows.
         if "".join(row).strip() and not all(header in row[at : at + 1] for at, header in keys)
@@ -85,9 +175,10 @@ def parse_rows(cells: Sequence[Sequence[str]]) -> tuple[Row, ...]:
     return rows
 
 
-def _refuse_unknown_access(columns: Sequence[Field | None], rows: Sequence[Row]) -> None:
+def _refuse_unknown_access(columns: Sequence[Column], rows: Sequence[Row]) -> None:
     """Kept as mere words, a restriction under another header would restrict nothing."""
-    for name in (x.name for x in columns if x and not standard_field(x.name)):
+    names = [each.field for each in columns]
+    for name in (x for x in names if x and not standard_field(x)):
         if name.endswith("(as typed)"):  # An upgrade gave it that name, to keep it as words.
             continue
         said = {value.lower() for row in rows for value in row.values.get(name, ())}
@@ -96,87 +187,83 @@ def _refuse_unknown_access(columns: Sequence[Field | None], rows: Sequence[Row])
             ACCESS: RESTRICTED in said or (METADATA in said and ACCESS.name in key),
             EMBARGO: bool(said) and EMBARGO.name in key,
         }
-        for field in (each for each in suspects if suspects[each] and each not in columns):
+        for field in (each for each in suspects if suspects[each] and each.name not in names):
             raise FonesError(
-                f"the column {name!r} seems to restrict items; head it `{field.name}`, or if it "
-                f"means something else, add an empty column headed `{field.name}`"
+                f"the column {name!r} seems to restrict items; head it `{field.name}` or map it to "
+                f"that, or if it means something else, add an empty column headed `{field.name}`"
             )
 
 
-def _header_row(cells: Sequence[Sequence[str]]) -> int | None:
-    """The row that looks most like a header: titles and dates often stand above it."""
-    ranked = []
-    for number, row in enumerate(cells[: _MAX_ROWS_ABOVE_HEADER + 1]):
-        known = set(map(standard_field, row)) - {None}
-        if known & {ID, FILE}:
-            ranked.append((len(known), sum(bool(cell.strip()) for cell in row), -number))
-    return -max(ranked)[-1] if ranked else None
+class _RowParser:
+    def __init__(self, header: Sequence[str], columns: Sequence[Column]) -> None:
+        self._width = len(columns)
+        fields = [(at, field_for(x.field), x) for at, x in enumerate(columns) if x.field]
+        self._fields = [(at, field) for at, field, _ in fields]
+        self._first = [(at, field) for at, field, x in fields if not x.spare]
+        self._later = [(at, field, x.spare) for at, field, x in fields if x.spare]
+        # Under no heading, an empty cell says nothing.
+        self._stray = {field.name for at, field, _ in fields if not header[at].strip()}
 
+    def row(self, number: int, cells: Sequence[str]) -> Row:
+        try:
+            return self._row(number, cells)
+        except FonesError as error:
+            raise FonesError(f"row {number}: {error}") from error
 
-def _columns(headers: Sequence[str]) -> list[Field | None]:
-    """Each column's field, or None under an empty header."""
-    if sum(map(bool, headers)) > _MAX_COLUMNS:
-        raise FonesError(
-            f"the table has more than the limit of {MAX_OWN_FIELDS} columns of your own"
-        )
-    columns: list[Field | None] = []
-    taken: set[str] = set()
-    for header in headers:
-        field = field_for(header) if header.strip() else None
-        if field and field in (ACCESS, EMBARGO) and field in columns:
-            raise FonesError(f"the table has two columns for {field.name}; keep one")
-        if field and not field.multi_valued:
-            # A second column of one name is kept beside the first, as "Title (2)".
-            spares = (field_for(f"{header.strip()} ({number})") for number in count(2))
-            while header_key(field.name) in taken:
-                field = next(spares)
-            taken.add(header_key(field.name))
-        columns.append(field)
-    return columns
-
-
-def _row(number: int, columns: Sequence[Field | None], cells: Sequence[str]) -> Row:
-    errors = _errors(number, columns, cells)
-    values: dict[str, tuple[str, ...]] = {}
-    for position, (field, cell) in enumerate(zip(columns, cells, strict=False), start=1):
-        if field is None:
-            if cell.strip():
-                values[f"column {position}"] = (cell.strip(),)
-        elif field.name in values:
-            values[field.name] = tuple(dict.fromkeys(values[field.name] + field.split(cell)))
-        else:
-            values[field.name] = field.split(cell) if cell else ()
-    for name, _ in errors:  # An empty cell would clear the field.
-        values.pop(name, None)
-    has_embargo = EMBARGO.name in values
-    item_id, file, access, embargo, _, entry, borrowed = (
-        "".join(values.pop(x.name, ())) for x in NOT_FIELDS
-    )
-    try:
-        if beyond := next(filter(str.strip, cells[len(columns) :]), None):
+    def _row(self, number: int, cells: Sequence[str]) -> Row:
+        values, errors = self._values(cells), self._errors(cells)
+        for name, _ in errors:  # An empty cell would clear the field.
+            values.pop(name, None)
+        has_embargo = EMBARGO.name in values
+        item_id, file, access, embargo, _, _, entry, borrowed, *track = [
+            "".join(values.pop(x.name)) if x.name in values else "" for x in NOT_FIELDS
+        ]
+        if beyond := next(filter(str.strip, cells[self._width :]), None):
             raise FonesError(
                 f"{beyond!r} lies beyond the last column; a value that holds the separator "
                 "needs quotation marks"
             )
-        level = access_level(access) if access else None
-    except FonesError as error:
-        raise FonesError(f"row {number}: {error}") from error
-    exported_after = int(entry[:18]) if entry.isdecimal() else None
-    until = embargo if has_embargo else None
-    return Row(number, item_id, file, level, until, values, exported_after, borrowed, errors)
+        return Row(
+            number,
+            item_id,
+            file,
+            access_level(access) if access else None,
+            embargo if has_embargo else None,
+            values,
+            int(entry[:18]) if entry.isdecimal() else None,
+            borrowed,
+            errors,
+            Track(*track) if track[0] or track[1] else None,
+        )
 
+    def _values(self, cells: Sequence[str]) -> dict[str, tuple[str, ...]]:
+        values: dict[str, tuple[str, ...]] = {}
+        for at, field in self._first:
+            if at >= len(cells):
+                break
+            if field.name in values:
+                values[field.name] = tuple(
+                    dict.fromkeys(values[field.name] + field.split(cells[at]))
+                )
+            elif own := field.split(cells[at]):
+                values[field.name] = own
+            elif field.name not in self._stray:
+                values[field.name] = ()
+        for at, field, spare in self._later:
+            own = field.split("".join(cells[at : at + 1]))
+            both = field.joined(values.get(field.name, ()), own)
+            values |= {spare: own} if both is None else {field.name: both}
+        return values
 
-def _errors(
-    number: int, columns: Sequence[Field | None], cells: Sequence[str]
-) -> tuple[tuple[str, str], ...]:
-    if ErrorCell not in map(type, cells):  # As in nearly every row.
-        return ()
-    errors = tuple(
-        (field.name if field else f"column {position}", cell.strip())
-        for position, (field, cell) in enumerate(zip(columns, cells, strict=False), start=1)
-        if isinstance(cell, ErrorCell)
-    )
-    for name, error in errors:
-        if name in (ACCESS.name, EMBARGO.name):  # It may stand for a restriction.
-            raise FonesError(f"row {number}: {name} holds the error {error}; mend its formula")
-    return errors
+    def _errors(self, cells: Sequence[str]) -> tuple[tuple[str, str], ...]:
+        if ErrorCell not in map(type, cells):  # As in nearly every row.
+            return ()
+        errors: list[tuple[Field, str]] = [
+            (field, cells[at].strip())
+            for at, field in self._fields
+            if at < len(cells) and isinstance(cells[at], ErrorCell)
+        ]
+        for field, error in errors:
+            if field in (ACCESS, EMBARGO, *TIMING):  # It may stand for a restriction, or its span.
+                raise FonesError(f"{field.name} holds the error {error}; mend its formula")
+        return tuple((field.name, error) for field, error in errors)

@@ -92,7 +92,7 @@ def _text(cell: Element) -> str:
         is_day = parts == 2 and str(value.year)[2:] not in text  # As in "3 Apr".
         return date_text(value, with_month=parts > 1, with_day=parts > 2 or is_day)
     if kind == "time" and (
-        span := re.findall(r"\d+(?=[HMS])", cell.get(f"{_OFFICE}time-value", ""))
+        span := re.findall(r"[\d.]+(?=[HMS])", cell.get(f"{_OFFICE}time-value", ""))
     ):
         return ":".join(each.zfill(2) for each in span) if len(span) == 3 else text
     if kind == "boolean":

@@ -1,5 +1,6 @@
 """Excel's workbooks until 2003."""
 
+import datetime
 import io
 from collections.abc import Iterator
 from pathlib import Path
@@ -35,10 +36,14 @@ def _text(book: Any, cell: Any) -> str:
         return ""
     if cell.ctype == xlrd.XL_CELL_ERROR:
         return ErrorCell(xlrd.error_text_from_code[value])
+    stored = book.format_map.get(book.xf_list[cell.xf_index].format_key)
+    number_format = (stored and stored.format_str) or "General"
     if cell.ctype == xlrd.XL_CELL_BOOLEAN:
         value = bool(value)
     elif cell.ctype == xlrd.XL_CELL_DATE:
         moment = xlrd.xldate_as_datetime(value, book.datemode)
-        value = moment if value >= 1 else moment.time()
-    number_format = book.format_map.get(book.xf_list[cell.xf_index].format_key)
-    return shown(value, (number_format and number_format.format_str) or "General")
+        if value >= 1 and "[h" in number_format.lower():  # A length of time, and no date.
+            value = datetime.timedelta(seconds=round(value * 24 * 3600, 3))
+        else:
+            value = moment if value >= 1 else moment.time()
+    return shown(value, number_format)

@@ -6,7 +6,8 @@ from openpyxl import Workbook
 from archive import FonesError
 from archive.catalogue.changes import ChangeSet
 from archive.catalogue.sheets.importing import import_table
-from archive.catalogue.sheets.table import read_table
+from archive.catalogue.sheets.table import TableReader
+from archive.splitting.track_list import divide
 
 ROW = "file,title,place,access\na.mid,Old,Baf,public\n"
 
@@ -89,7 +90,8 @@ def test_a_table_read_before_an_edit_does_not_overrule_it(archive, tmp_path):
     (path := tmp_path / "table.csv").write_text(ROW)
     archive.edit("a.mid", {"title": "New", "access": "restricted"})
     with archive.database.transaction():
-        import_table(ChangeSet(archive.database, "import"), read_table(path), since=0)
+        changes = ChangeSet(archive.database, "import")
+        import_table(changes, TableReader(path).table(), divide, since=0)
     assert (shown(archive), archive.item("a.mid").metadata["place"]) == (
         ("New", "restricted"),
         ("Baf",),

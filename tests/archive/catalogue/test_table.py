@@ -2,7 +2,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from archive.catalogue.sheets.table import parse_rows, read_table
+from archive.catalogue.headings import Headings
+from archive.catalogue.sheets.columns import understand
+from archive.catalogue.sheets.table import TableReader, parse_rows
 from indexer.errors import FonesError
 
 
@@ -10,7 +12,7 @@ from indexer.errors import FonesError
 def read(tmp_path):
     def read(text, encoding="utf-8"):
         (tmp_path / "table.csv").write_bytes(text.encode(encoding))
-        return read_table(tmp_path / "table.csv").rows
+        return TableReader(tmp_path / "table.csv").table().rows
 
     return read
 
@@ -62,5 +64,6 @@ def test_what_cannot_be_read_safely_is_refused(read, text, cause):
 
 @given(st.text(min_size=1).map(str.strip).filter(bool))
 def test_any_value_stays_as_typed(value):
-    (row,) = parse_rows([["file", "notes"], ["a.wav", value]])
+    cells = [["file", "notes"], ["a.wav", value]]
+    (row,) = parse_rows(cells, 0, understand(cells, 0, Headings()))
     assert row.values == {"notes": (value,)}

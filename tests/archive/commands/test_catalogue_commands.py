@@ -54,7 +54,7 @@ def test_verify_relink_and_back_up(run, tmp_path):
 @pytest.mark.parametrize("header", ["Year", "ΕΤΟΣ", "YIL"])
 def test_a_column_of_years_dates_what_has_no_date(run, tmp_path, header):
     (tmp_path / "t.csv").write_text(f"file,{header}\na,1948\n", "utf-8")
-    assert f"fields of your own: {header}\n" in run("metadata import t.csv")
+    assert f"{header}  -> date" in run("metadata import t.csv")
     assert run("search --where year=1946-1952 --json")["total"] == 1
     run("edit a date=1970")
     assert run("search --where year=1946-1952 --json")["total"] == 0

@@ -1,0 +1,46 @@
+"""Values that were not understood, or cannot be. They are kept as typed, and reported."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache, partial
+
+from archive.store import items, values
+from archive.store.fields import is_year
+from archive.text.coordinates import MOST_DEGREES, coordinate_fault
+from archive.text.dates import date_fault
+from indexer.store.database import Database
+
+
+@dataclass(frozen=True)
+class Doubt:
+    id: str
+    field: str
+    value: str
+    problem: str
+
+
+def problems_of(said: Mapping[str, Sequence[str]]) -> list[str]:
+    """Among one item's values."""
+    return [each.problem for each in doubts_in({"": said})]
+
+
+def doubts_in(said: Mapping[str, Mapping[str, Sequence[str]]]) -> list[Doubt]:
+    """Among these values, by item and field."""
+    checks = {x: check for x in set().union(*said.values()) if (check := _check_of(x))}
+    return [
+        Doubt(item_id, name, value, f"{name} {value!r} {fault}")
+        for item_id, own in said.items()
+        for name in sorted(checks)
+        for value in own.get(name, ())
+        if (fault := checks[name](value))
+    ]
+
+
+def all_doubts(database: Database) -> list[Doubt]:
+    return doubts_in(values.entered(database, items.ids(database)))
+
+
+def _check_of(field: str) -> Callable[[str], str | None] | None:
+    if field in MOST_DEGREES:
+        return partial(coordinate_fault, field)
+    return cache(date_fault) if field == "date" or is_year(field) else None
