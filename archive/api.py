@@ -11,6 +11,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
+from archive.attaching import Documents, Notes
 from archive.catalogue import editing, history, merging, outputs, suggestions
 from archive.catalogue.finding import find_item
 from archive.catalogue.history import UndoReport
@@ -46,6 +47,7 @@ if TYPE_CHECKING:
     from archive.catalogue.fields import FieldReport, FieldSummary
     from archive.catalogue.sheets.importing import ImportReport
     from archive.catalogue.sheets.table import ColumnMap, Layout
+    from archive.exports.citations import Citation
     from archive.exports.exporting import ExportReport
     from archive.ingest.relinking import RelinkReport
     from archive.ingest.report import IngestReport
@@ -79,6 +81,7 @@ class Archive:
         self.database, self.indexes = self._workspace.database, self._workspace.indexes
         self.folder, self.pipeline = self.database.folder, self._workspace.pipeline
         self.places, self.people = Places(self._workspace), People(self._workspace)
+        self.documents, self.notes = Documents(self._workspace), Notes(self._workspace)
 
     def __enter__(self) -> Self:
         return self
@@ -604,6 +607,12 @@ class Archive:
         from archive.exports.exporting import export
 
         return export(self._workspace, form, Path(target), items, self._only(where), restricted)
+
+    def cite(self, item: Name, *, name: str | None = None, url: str | None = None) -> Citation:
+        """It has `text`, `bibtex` and `ris`. `name` is the archive's, and `url` its site's."""
+        from archive.exports.citations import cite
+
+        return cite(self.database, self.item(item), name=name, url=url)
 
     def export_metadata(self, table: str | Path, *, where: Where = ()) -> int:
         """Write a CSV, TSV or XLSX table; gives the number of items in it."""

@@ -8,11 +8,14 @@ from typing import Any
 
 from archive.catalogue.authorities.linking import Mention, mentions
 from archive.catalogue.authorities.records import PERSON, PLACE
+from archive.catalogue.documents import Document, documents_of
 from archive.catalogue.items import Item, public_elsewhere
 from archive.catalogue.offers import offers_of
 from archive.catalogue.suggestions import suggestions_of
+from archive.catalogue.timed_notes import note_json, notes_of
 from archive.store import computed, corrections
 from archive.store.fields import COMPUTED_FIELDS
+from archive.store.timed_notes import TimedNote
 from archive.text.dates import edtf_of
 from archive.text.folding import compose, fold_case
 from indexer.errors import naming
@@ -45,6 +48,8 @@ class Description:
     suggestions: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
     tags: Tags = field(default_factory=dict)  # What the file says of itself.
     mentions: tuple[Mention, ...] = ()  # Its places and people.
+    documents: tuple[Document, ...] = ()
+    timed_notes: tuple[TimedNote, ...] = ()
 
     def as_json(self, *, pitch: bool = False) -> dict[str, Any]:
         described = {
@@ -64,6 +69,8 @@ class Description:
             described["public_elsewhere"] = self.public_elsewhere
             for key, kind in (("places", PLACE), ("people", PERSON)):
                 described[key] = [each.as_json() for each in self.mentions if each.kind is kind]
+            described["documents"] = [each.as_json() for each in self.documents]
+            described["timed_notes"] = list(map(note_json, self.timed_notes))
         if pitch:
             described["pitch"] = self.pitch and {
                 "start_s": self.pitch.start_s,
@@ -121,6 +128,8 @@ def describe_item(database: Database, pipeline: Pipeline, item: Item) -> Descrip
         suggestions=_suggestions(database, item.id),
         tags=tags_of_items(database, [item.id]).get(item.id, {}),
         mentions=mentions(database, [item.id])[item.id],
+        documents=tuple(documents_of(database, item)),
+        timed_notes=tuple(notes_of(database, item)),
     )
 
 

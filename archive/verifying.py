@@ -1,10 +1,11 @@
-"""`verify`: the database, then every recording's files, then all that is derived from them."""
+"""`verify`: the database, then the files of recordings and documents, then what is derived."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 from archive.catalogue.access import holds_are_sound, rebuild_holds
 from archive.catalogue.search import index as text_index
+from archive.ingest.document_files import check_documents
 from archive.ingest.fixity import check_files
 from archive.ingest.recomputing import damaged_recordings, recompute
 from archive.ingest.report import FileResult, Outcome
@@ -31,10 +32,11 @@ class VerifyReport:
     database_faults: tuple[str, ...]
     rebuilt: tuple[str, ...] = ()  # What was derived and damaged, in words.
     not_rebuilt: tuple[str, ...] = ()  # The same, where the archive or a file was out of reach.
+    documents: tuple[FileResult, ...] = ()
 
     @property
     def passed(self) -> bool:
-        faulty = any(each.outcome in _FAULTS for each in self.files)
+        faulty = any(each.outcome in _FAULTS for each in (*self.files, *self.documents))
         return not (self.database_faults or self.not_rebuilt or faulty)
 
 
@@ -47,6 +49,7 @@ def verify(workspace: Workspace, on_progress: OnProgress) -> VerifyReport:
     may_record = database.writable and not publication_of(database)
     damaged = dict(_derived_tables(runner.database))
     files = check_files(runner, record=may_record)
+    documents = tuple(check_documents(runner, record=may_record))
     damaged |= _features(runner, may_record)
     damaged |= _derived_files(runner)
     damaged |= (models := dict(_trained_models(database)))
@@ -54,7 +57,7 @@ def verify(workspace: Workspace, on_progress: OnProgress) -> VerifyReport:
     if may_record and trained and not (models or any(each.stale for each in trained)):
         suggest_for_new_items(database)  # Features that were computed again have none.
     rebuilt = tuple(name for name, mended in damaged.items() if mended)
-    return VerifyReport(files, (), rebuilt, tuple(x for x in damaged if not damaged[x]))
+    return VerifyReport(files, (), rebuilt, tuple(x for x in damaged if not damaged[x]), documents)
 
 
 # Each of these gives what it found damaged, and whether that is now mended.

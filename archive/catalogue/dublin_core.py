@@ -47,5 +47,9 @@ def dublin_core_element(item: Item, *, address: str | None = None) -> ElementTre
     namespaces = {"xmlns:oai_dc": OAI_DC, "xmlns:dc": DC, "xmlns:xsi": XSI}
     record = ElementTree.Element("oai_dc:dc", namespaces | {"xsi:schemaLocation": schema})
     for element, value in dublin_core(item, address=address):
-        ElementTree.SubElement(record, f"dc:{element}").text = _NOT_IN_XML.sub(" ", value)
+        ElementTree.SubElement(record, f"dc:{element}").text = xml_text(value)
     return record
+
+
+def xml_text(text: str) -> str:
+    return _NOT_IN_XML.sub(" ", text)

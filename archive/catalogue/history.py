@@ -11,7 +11,7 @@ from archive.catalogue.authorities.editing import refuse_to_reveal
 from archive.catalogue.changes import ChangeSet
 from archive.catalogue.finding import ItemFinder, find_item
 from archive.catalogue.timeline import ACCESS_LEVELS, PUBLIC, RESTRICTED, is_stricter
-from archive.store import corrections, decisions, items, log, values
+from archive.store import corrections, decisions, documents, items, log, rows, values
 from archive.store.items import Placing
 from archive.store.log import Change, Entry
 from indexer.errors import FonesError
@@ -141,6 +141,8 @@ class _Undoing:
         elif change.kind == "item":
             self.flush()
             self._revert_placing(change)
+        elif change.kind == "rows" and self._was_reworded(change):
+            self.kept.append(change)
         elif change.kind == "rows":
             self._changes.swap_rows(change.subject_id, change.name, change.new, change.old)
         elif change.kind == "correction":
@@ -163,6 +165,11 @@ class _Undoing:
         if now not in (change.new, change.old):
             self.kept.append(change)
         return now == change.new
+
+    def _was_reworded(self, change: Change) -> bool:
+        """Whether a note or a document has been changed or removed since."""
+        own = (row for row in change.new if "released" in row)
+        return not all(rows.exists(self._database, change.name, row) for row in own)
 
     def _revert_correction(self, change: Change) -> None:
         item_id = change.subject_id
@@ -218,7 +225,8 @@ class _Undoing:
             return
         own = values.entered(self._database, [item_id])[item_id]
         described = own or corrections.of_item(self._database, item_id)
-        if now != new or (old is None and described):
+        attached = documents.attached(self._database, documents.OF_ITEMS, [item_id])
+        if now != new or (old is None and (described or attached)):
             raise _changed_since(item_id)
         if old is None:
             self._changes.remove_item(item_id)

@@ -1,6 +1,7 @@
 """Writes files for people: whole or not at all, and never over a recording."""
 
 import filecmp
+import shutil
 import time
 import uuid
 from collections.abc import Iterator
@@ -9,12 +10,14 @@ from functools import lru_cache
 from itertools import count
 from pathlib import Path
 
+from archive.store import documents
 from archive.store.integrity import write_backup
 from archive.store.locations import Locations
 from indexer.errors import FonesError, naming
 from indexer.store.database import DATABASE_NAME, Database
 from indexer.store.locks import FOREVER_S, LOCK_SUFFIX, ArchiveBusyError, Lock
 
+LISTENING_FOLDER = "listening"
 _DRAFT_PREFIX = ".fones-"
 
 
@@ -88,6 +91,11 @@ def back_up(database: Database, target: Path) -> Path:
         # Drafted above its folder, a killed backup is not taken for one, and the next finds it.
         with drafting(path, folders[0]) as draft:
             write_backup(database, draft)
+            # Those that were sent to the site are nowhere else.
+            for file in sorted((database.folder / documents.OWN_FOLDER).glob("[!.]*")):
+                if not (copy := path.parent / documents.OWN_FOLDER / file.name).exists():
+                    with drafting(copy, folders[0]) as copying:
+                        shutil.copy2(file, copying)
     return path
 
 
@@ -99,3 +107,5 @@ def _refuse_recordings(database: Database, path: Path) -> None:
     for location in Locations(database).named(path.stem):
         if location.path.exists() and location.path.samefile(path):
             raise FonesError("this file is a recording of the archive, and is never written to")
+    if any(each.exists() and each.samefile(path) for each in documents.named(database, path.name)):
+        raise FonesError("this file is a document of the archive, and is never written to")

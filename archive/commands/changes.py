@@ -108,17 +108,29 @@ def _in_words(value: Any) -> str:
             return f"{start_s:g} s to {end}" + (", as a container" if is_container else "")
         case [str(), *_]:
             text = "; ".join(map(str, value))
-        case [{"heading": str(), "field": field}]:
-            text = field or "(left out)"
-        case [{"field": str()}, *_]:
-            text = "; ".join(f"{each['field']} {each.get('value', '')}".strip() for each in value)
-        case [{"authority_id": _}, *_]:
-            cells = ([x for key, x in each.items() if key not in _UNSAID] for each in value)
-            text = "; ".join(" ".join(str(x) or "(no name)" for x in each) for each in cells)
-        case [{"path": str()}, *_]:
-            text = "; ".join(each["path"] for each in value)
+        case [dict(), *_]:
+            text = _rows_in_words(value)
         case str():
             text = value
         case _:
             text = json.dumps(value, ensure_ascii=False)
     return text if len(text) <= _MOST_CHARACTERS else f"{text[: _MOST_CHARACTERS - 1]}…"
+
+
+def _rows_in_words(value: list[dict[str, Any]]) -> str:
+    match value:
+        case [{"heading": str(), "field": field}]:
+            return field or "(left out)"
+        case [{"field": str()}, *_]:
+            return "; ".join(f"{each['field']} {each.get('value', '')}".strip() for each in value)
+        case [{"authority_id": _}, *_]:
+            cells = ([x for key, x in each.items() if key not in _UNSAID] for each in value)
+            return "; ".join(" ".join(str(x) or "(no name)" for x in each) for each in cells)
+        case [{"released": _}, *_]:  # Documents, and timed notes.
+            return "; ".join(
+                "released: " * x["released"] + (x.get("text") or x["title"] or x["document_id"])
+                for x in value
+            )
+        case [{"path": str()}, *_]:
+            return "; ".join(each["path"] for each in value)
+    return json.dumps(value, ensure_ascii=False)

@@ -49,6 +49,10 @@ def _rows(described: "Description") -> Iterator[tuple[str, object]]:
         if others := ", ".join(described.public_elsewhere):
             restrict = f"`archive edit {item.id} --access restricted`"
             yield "public elsewhere", f"Its sound is published as {others}. {restrict} ends that."
+    for document in described.documents:
+        yield "document", document.title or document.file.name
+    for note in described.timed_notes:
+        yield f"note at {clock(note.start_s)}", note.text
     yield from _tag_rows(described)
     yield "file", described.source
     if item and item.status != "present":

@@ -69,12 +69,14 @@ def _print_changes(report: "PublishReport") -> None:
             for reason in x.reasons
         ],
     }
+    for each in report.attachments:
+        sections[withdrawn if each.withdrawn else made].append((each.id, "", each.kind, each.words))
     for heading, rows in sections.items():
         if rows:
             say(heading)
             say_table(("", *row) for row in rows)
             say()
-    if not (report.releases or report.withdrawals):
+    if not (report.releases or report.withdrawals or report.attachments):
         say("Nothing new is public, and nothing is withdrawn.")
 
 

@@ -1,5 +1,4 @@
 import math
-import re
 from collections.abc import Callable
 from functools import partial
 from textwrap import shorten
@@ -11,6 +10,7 @@ import archive
 from archive.commands.options import ArchiveOption, JsonOption, TopOption, WhereOption, conditions
 from archive.commands.output import answer_each, clock, percent, say, say_table
 from archive.commands.similar import print_similar
+from archive.text.times import seconds
 from indexer.errors import FonesError
 from query.similarity.kinds import By
 
@@ -54,7 +54,7 @@ def query(
     with archive.Archive(folder) as opened:
         ask: Callable[..., Answer] = partial(opened.query, by=by.value)
         if item is not None:
-            start_s, end_s = _seconds(start or "0"), _seconds(end) if end else math.inf
+            start_s, end_s = seconds(start or "0"), seconds(end) if end else math.inf
             ask = partial(opened.query_passage, start_s=start_s, end_s=end_s)
         elif notes is not None:
             ask = opened.query_notes
@@ -109,10 +109,3 @@ def _passage(match: "Match") -> tuple[str, str, str, str, str]:
         f"{match.tempo_ratio:.2f}x",
         match.id,
     )
-
-
-def _seconds(time: str) -> float:
-    if not re.fullmatch(r"\d+(:[0-5]?\d){0,2}([.,]\d+)?", time.strip()):
-        raise FonesError(f"{time!r} is not a time such as 80, 1:20 or 1:02:03.5")
-    parts = reversed(time.replace(",", ".").split(":"))
-    return sum(float(part) * 60**power for power, part in enumerate(parts))

@@ -1,6 +1,7 @@
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import asdict
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -10,12 +11,18 @@ from archive.commands.output import complain, complain_of_each, say, say_json
 from archive.commands.progress import progress_bar
 
 if TYPE_CHECKING:
+    from archive.ingest.report import FileResult
     from archive.verifying import VerifyReport
 
 _NOTICES = {
     "changed": "its sound has changed; restore the file, or ingest it with --accept-changes",
     "missing": "missing; plug its drive in, or find it with `archive relink FOLDER`",
     "retagged": "its tags have changed, and its sound has not",
+    "failed": "{}",
+}
+_OF_DOCUMENTS = {
+    "changed": "this document has changed; restore it, or attach it anew and detach the old one",
+    "missing": _NOTICES["missing"],
     "failed": "{}",
 }
 _NOT_REBUILT = (
@@ -47,22 +54,32 @@ def verify(
 
 
 def _print(report: "VerifyReport", source: str, *, json: bool) -> None:
-    noted = [each for each in report.files if each.outcome in _NOTICES]
-    complain_of_each((x.path for x in noted if x.outcome == "missing"), _NOTICES["missing"])
-    for each in noted:
-        if each.outcome != "missing":
-            complain(f"{each.path}: {_NOTICES[each.outcome].format(each.detail)}")
+    files, documents = _told(report.files, _NOTICES), _told(report.documents, _OF_DOCUMENTS)
     for name in report.rebuilt:
         complain(f"{source}: found damage in {name}, and rebuilt it")
     for name in report.not_rebuilt:
         complain(f"{source}: found damage in {name}; {_NOT_REBUILT}")
-    counted = Counter(str(each.outcome) for each in report.files)
-    counts = {name: counted[name] for name in ("unchanged", *_NOTICES)}
     if json:
-        files = [asdict(each) | {"path": str(each.path)} for each in noted]
         verdict = {"passed": report.passed, "database_faults": report.database_faults}
         derived = {"rebuilt": report.rebuilt, "not_rebuilt": report.not_rebuilt}
-        say_json({"source": source, **verdict, **derived, **counts, "files": files})
+        say_json({"source": source, **verdict, **derived, **files, "documents": documents})
     elif not report.database_faults:
-        files_in_words = ", ".join(f"{count:,} {name}" for name, count in counts.items())
-        say(f"The database is sound. Files: {files_in_words}")
+        say(f"The database is sound. Files: {_in_words(files)}")
+        if report.documents:
+            say(f"Documents: {_in_words(documents)}")
+
+
+def _told(results: Sequence["FileResult"], notices: dict[str, str]) -> dict[str, Any]:
+    """Complains of the files that need it; gives the counts, and those files."""
+    noted = [each for each in results if each.outcome in notices]
+    complain_of_each((x.path for x in noted if x.outcome == "missing"), notices["missing"])
+    for each in noted:
+        if each.outcome != "missing":
+            complain(f"{each.path}: {notices[each.outcome].format(each.detail)}")
+    counted = Counter(str(each.outcome) for each in results)
+    counts = {name: counted[name] for name in ("unchanged", *notices)}
+    return counts | {"files": [asdict(each) | {"path": str(each.path)} for each in noted]}
+
+
+def _in_words(told: dict[str, Any]) -> str:
+    return ", ".join(f"{count:,} {name}" for name, count in told.items() if name != "files")

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from archive.ingest.document_files import missing_documents, relink_documents
 from archive.ingest.intake import Intake
 from archive.ingest.report import FileResult, Outcome
 from archive.ingest.runner import Runner
@@ -37,7 +38,9 @@ def relink(workspace: Workspace, folders: Sequence[Path], on_progress: OnProgres
             if isinstance(each, SeenFile)
             and (each.size in sizes or fold_case(each.path.name) in names)
         )
+        documents = relink_documents(runner.database, paths)
         missing = [each.path for each in Locations(runner.database).all() if is_gone(each.path)]
+        missing += missing_documents(runner.database)
     were_lost = {each.path for each in lost}
     found = [
         each
@@ -45,7 +48,7 @@ def relink(workspace: Workspace, folders: Sequence[Path], on_progress: OnProgres
         if each.outcome == Outcome.MOVED
         or (each.outcome == Outcome.UNCHANGED and each.path in were_lost)
     ]
-    return RelinkReport(tuple(found), tuple(missing))
+    return RelinkReport((*found, *documents), tuple(missing))
 
 
 def _is_lost(location: Location) -> bool:

@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from archive.ingest.report import FileResult, Outcome
+from archive.store.documents import OWN_FOLDER
 from archive.store.locations import SeenFile, absolute, sha256_of
 from indexer.errors import FonesError
 from indexer.features.reading import kind_or_error
@@ -82,7 +83,8 @@ def _is_folder(entry: os.DirEntry[str]) -> bool:
 
 
 def _belongs_to_archive(name: str) -> bool:
-    return name.startswith(DATABASE_NAME) or name.endswith(LOCK_SUFFIX) or name in DERIVED_FOLDERS
+    is_folder = name in (*DERIVED_FOLDERS, OWN_FOLDER)
+    return name.startswith(DATABASE_NAME) or name.endswith(LOCK_SUFFIX) or is_folder
 
 
 def _is_derived(path: Path) -> bool:

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from archive.catalogue.items import Item
-from archive.catalogue.outputs import drafting, sweep_drafts
+from archive.catalogue.outputs import LISTENING_FOLDER, drafting, sweep_drafts
 from archive.listening.mp3 import sounded, span_of, write_mp3
 from archive.store.locations import Locations, sha256_of
 from archive.store.recordings import current_hashes
@@ -20,7 +20,6 @@ from indexer.store.database import Database
 from indexer.store.features import file_fact, load_feature
 
 VERSION = 1  # Raise it when a copy would sound otherwise.
-LISTENING_FOLDER = "listening"
 _ROUNDING_S = 0.001
 
 

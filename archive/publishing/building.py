@@ -12,7 +12,7 @@ from archive.ingest.copies import note_copies
 from archive.ingest.runner import Runner
 from archive.listening import copies
 from archive.progress import Progress
-from archive.publishing import records, selection, sounds
+from archive.publishing import documents, records, selection, sounds
 from archive.publishing.folder import claimed, install, listed_hashes
 from archive.publishing.report import PublishReport, report_on
 from archive.publishing.selection import Chosen
@@ -46,6 +46,7 @@ def publish(
             chosen, paths, problems = _gather(
                 source, cleared, lambda item: sounds.write_sound(source, item, folder), tell
             )
+            chosen, files = documents.gather(source, earlier, folder, chosen, paths, problems)
             before = earlier and publication_of(earlier)
             publication = Publication(
                 name or (before.name if before else None),
@@ -54,10 +55,12 @@ def publish(
             )
             with closing(Workspace(draft, workspace.pipeline, create=True)) as public:
                 _fill(public, source, earlier, chosen, paths, tell)
+                documents.write_rows(public.database, chosen, files)
                 records.seal(public.database, earlier, publication, chosen, paths)
             report = report_on(source, earlier, folder, chosen, held, paths, problems)
         _check_unchanged(source, added, chosen)
-        install(draft, folder, paths.values())
+        documents.check_still_released(source, chosen)
+        install(draft, folder, [*paths.values(), *files.values()])
     return report
 
 
@@ -76,6 +79,7 @@ def preview(source: Database, folder: Path, fields: Collection[str], tell: Tell)
     with source.snapshot(), _earlier(folder) as earlier:
         cleared, held = selection.choose(source, added)
         chosen, paths, problems = _gather(source, cleared, find_sound, tell)
+        chosen, _ = documents.gather(source, earlier, folder, chosen, paths, problems, dry_run=True)
         return replace(
             report_on(source, earlier, folder, chosen, held, paths, problems), dry_run=True
         )

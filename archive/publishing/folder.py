@@ -6,6 +6,7 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 from archive.listening.copies import present_sha256
+from archive.store.documents import OWN_FOLDER
 from archive.store.integrity import refuse_if_damaged
 from archive.store.locations import Locations
 from archive.store.publication import SOUND_FOLDER, publication_of
@@ -35,7 +36,7 @@ def claimed(folder: Path) -> Iterator[Path]:
         raise FonesError(f"{folder}: another command is writing here") from None
 
 
-def install(draft: Path, folder: Path, sounds: Collection[Path]) -> None:
+def install(draft: Path, folder: Path, files: Collection[Path]) -> None:
     """The database goes first and at once: a server shows nothing that it does not list."""
     try:
         (draft / DATABASE_NAME).replace(folder / DATABASE_NAME)
@@ -44,7 +45,8 @@ def install(draft: Path, folder: Path, sounds: Collection[Path]) -> None:
                 shutil.rmtree(folder / name)
             if (draft / name).exists():
                 (draft / name).rename(folder / name)
-        for withdrawn in set((folder / SOUND_FOLDER).glob("*")).difference(sounds):
+        present = {path for name in (SOUND_FOLDER, OWN_FOLDER) for path in folder.glob(f"{name}/*")}
+        for withdrawn in present.difference(files):
             withdrawn.unlink()
     except PermissionError as error:  # Windows lets no open file be replaced.
         raise FonesError(

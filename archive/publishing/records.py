@@ -27,7 +27,7 @@ from archive.store.decisions import Decision
 from archive.store.fields import ensure_field
 from archive.store.headings import FACETS
 from archive.store.locations import Locations, SeenFile
-from archive.store.publication import Publication, Record
+from archive.store.publication import Publication, Record, Span
 from archive.store.views import rebuild_views
 from archive.text.folding import fold_case
 from indexer.store.database import Database
@@ -80,9 +80,9 @@ def seal(
     paths: Mapping[str, Path],
 ) -> None:
     """Mark the archive as published. An unchanged record keeps its date, for harvesters."""
-    dates = (
-        {(x.id, x.digest): x.changed_at for x in publication.records(earlier)} if earlier else {}
-    )
+    dates = {}
+    if earlier and (old := publication.publication_of(earlier)) and old.name == new.name:
+        dates = {(x.id, x.digest): x.changed_at for x in publication.records(earlier)}
     records = []
     for each in chosen:
         path = paths.get(each.item.id)
@@ -91,7 +91,8 @@ def seal(
         records.append(
             Record(each.item.id, dates.get((each.item.id, digest), new.published_at), digest)
         )
-    publication.seal(target, new, records)
+    songs = (each.item for each in chosen if not each.item.is_whole)
+    publication.seal(target, new, records, [Span(x.id, x.start_s, x.end_s or 0) for x in songs])
 
 
 def _write_item(source: Database, target: Database, chosen: Chosen, *, with_sound: bool) -> None:

@@ -11,6 +11,7 @@ from archive.catalogue.disclosure import DESCRIPTION, ONLY_WITH_SOUND
 from archive.catalogue.items import Item, load_items
 from archive.catalogue.timeline import METADATA, PUBLIC
 from archive.listening.copies import copy_name
+from archive.publishing.documents import Attachment, changed_attachments
 from archive.publishing.selection import Chosen
 from archive.store import decisions, items, log
 from archive.store.fields import AWAITED_FILE, COMPUTED_FIELDS
@@ -62,6 +63,7 @@ class PublishReport:
     withdrawals: tuple[Withdrawal, ...]
     held_back: tuple[HeldBack, ...]
     fields_left_out: Mapping[str, int]  # With how many of the published items have each.
+    attachments: tuple[Attachment, ...]  # The documents and timed notes that come or go.
     dry_run: bool = False
 
 
@@ -91,6 +93,7 @@ def report_on(
             for x in held
         ),
         fields_left_out=dict(Counter(x for each in chosen for x in _left_out(each)).most_common()),
+        attachments=tuple(changed_attachments(earlier, before.values(), chosen)),
     )
 
 

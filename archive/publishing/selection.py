@@ -5,10 +5,12 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from archive.catalogue.disclosure import disclosed
+from archive.catalogue.documents import Document
 from archive.catalogue.items import Item, load_items
 from archive.catalogue.timeline import PUBLIC, RESTRICTED
 from archive.splitting.tape import TIMED_CORRECTIONS, as_stretches
 from archive.store import computed, corrections, items
+from archive.store.timed_notes import TimedNote
 from indexer.segments.stretches import within
 from indexer.store.database import Database
 
@@ -21,6 +23,8 @@ _CORRECTED_LABELS = ("makam", "texture")
 class Chosen:
     item: Item  # As the working archive has it: never write it out whole.
     values: Mapping[str, Sequence[str]]
+    documents: tuple[Document, ...] = ()  # Those that were released, as are the notes.
+    notes: tuple[TimedNote, ...] = ()
 
     @property
     def has_sound(self) -> bool:

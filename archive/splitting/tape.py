@@ -13,7 +13,7 @@ from archive.catalogue.deciding import extend_restrictions, follow_timeline
 from archive.catalogue.editing import edit_item
 from archive.catalogue.items import Item, load_items
 from archive.catalogue.timeline import PUBLIC, SAME_TIME_S
-from archive.store import corrections, decisions, items, log, rows
+from archive.store import corrections, decisions, documents, items, log, rows
 from archive.store.values import CLEARED, entered
 from archive.text.folding import compose
 from indexer.errors import FonesError
@@ -141,6 +141,7 @@ def has_its_own(database: Database, tape: Item, item: Item) -> bool:
     return bool(
         entered(database, [item.id])[item.id]
         or rows.select(database, CLEARED, "item_id", item.id)
+        or documents.attached(database, documents.OF_ITEMS, [item.id])
         or item.embargo
         or (item.access != PUBLIC and any(each.kind == "access" for each in decided))
         or corrections.of_item(database, item.id)

@@ -22,6 +22,13 @@ class Record:
     digest: str
 
 
+@dataclass(frozen=True)
+class Span:
+    id: str
+    start_s: float  # On its tape.
+    end_s: float
+
+
 def publication_of(database: Database) -> Publication | None:
     """None for a working archive, and for a published one that was since ingested to or edited."""
     if not database.value("SELECT 1 FROM sqlite_master WHERE name = 'publication'"):
@@ -51,12 +58,24 @@ def earliest_change(database: Database) -> str | None:
     return database.value("SELECT min(changed_at) FROM published_items")
 
 
-def seal(database: Database, publication: Publication, published: Iterable[Record]) -> None:
+def span_on_tape(database: Database, item_id: str) -> tuple[float, float] | None:
+    """Where a published song was cut from."""
+    if not database.value("SELECT 1 FROM sqlite_master WHERE name = 'published_spans'"):
+        return None
+    select = "SELECT start_s, end_s FROM published_spans WHERE id = ?"
+    return next(iter(database.tuples(select, (item_id,))), None)
+
+
+def seal(
+    database: Database, publication: Publication, published: Iterable[Record], spans: Iterable[Span]
+) -> None:
     import sqlite_utils  # As slow to load as NumPy, so only a publisher waits for it.
 
     tables = sqlite_utils.Database(database.connection)
     listed = tables.create_table("published_items", Record.__annotations__, pk="id")
     listed.insert_all(map(asdict, published))
+    cut = tables.create_table("published_spans", Span.__annotations__, pk="id")
+    cut.insert_all(map(asdict, spans))
     tables.table("publication").insert(asdict(publication) | {"revision": database.revision})
     database.execute("PRAGMA journal_mode = DELETE")  # One file, which a rename replaces whole.
     tables.vacuum()

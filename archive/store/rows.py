@@ -32,10 +32,13 @@ def select(database: Database, table: str, column: str, value: str) -> list[Row]
     ]
 
 
+def exists(database: Database, table: str, row: Row) -> bool:
+    return bool(database.value(f"SELECT 1 FROM {_quoted(table)} WHERE {_same(row)}", _cells(row)))
+
+
 def delete(database: Database, table: str, rows: list[Row]) -> None:
     for row in rows:
-        same = " AND ".join(f"{_quoted(name)} IS ?" for name in row)
-        database.execute(f"DELETE FROM {_quoted(table)} WHERE {same}", _cells(row))
+        database.execute(f"DELETE FROM {_quoted(table)} WHERE {_same(row)}", _cells(row))
 
 
 def insert(database: Database, table: str, rows: list[Row]) -> list[Row]:
@@ -48,6 +51,10 @@ def insert(database: Database, table: str, rows: list[Row]) -> list[Row]:
             database.execute(sql, _cells(row))
             added.append(row)
     return added
+
+
+def _same(row: Row) -> str:
+    return " AND ".join(f"{_quoted(name)} IS ?" for name in row)
 
 
 def _cells(row: Row) -> list[Any]:

@@ -1,9 +1,11 @@
 """A place on a tape as people type it, and as spreadsheets hand it back."""
 
+import math
 import re
 from typing import NamedTuple
 
 from archive.text.folding import fold
+from indexer.errors import FonesError
 
 _SECONDS = r"(?P<s>\d{1,6}(?:[.,]\d{1,9})?)"
 # Excel counts a day for each 24 of what it takes for hours, from the start of 1900.
@@ -48,3 +50,16 @@ def read_time(typed: str) -> Time | None:
     if found.re is _CLOCK:
         return Time(time_s, None, True) if seconds else Time(time_s, 60 * hours + minutes)
     return Time(time_s)
+
+
+def seconds(time: str) -> float:
+    if not re.fullmatch(r"\d{1,9}(:[0-5]?\d){0,2}([.,]\d+)?", time.strip()):
+        raise FonesError(f"{time!r} is not a time such as 80, 1:20 or 1:02:03.5")
+    parts = reversed(time.replace(",", ".").split(":"))
+    return sum(float(part) * 60**power for power, part in enumerate(parts))
+
+
+def clock(time_s: float) -> str:
+    minutes, whole_s = divmod(math.floor(max(time_s, 0) + 0.05), 60)
+    hours, minutes = divmod(minutes, 60)
+    return f"{hours}:{minutes:02}:{whole_s:02}" if hours else f"{minutes}:{whole_s:02}"

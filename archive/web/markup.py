@@ -6,6 +6,7 @@ from typing import Any
 
 from archive.catalogue.disclosure import disclosed
 from archive.catalogue.items import Item
+from archive.exports.citations import Citation, cite
 from archive.text.dates import edtf_of
 from archive.web.request import PageRequest
 
@@ -22,21 +23,8 @@ def as_catalogued(item: Item) -> Item:
     return replace(item, metadata=entered)
 
 
-def citation(request: PageRequest, item: Item) -> str:
-    values = disclosed(item)
-
-    def joined(*fields: str) -> str:
-        return ", ".join(value for field in fields for value in values.get(field, ()))
-
-    parts = (
-        "; ".join(values.get("performer", ())),
-        f"“{joined('title') or request.say('Untitled')}”",
-        joined("place", "date"),
-        joined("collection", "shelf_mark"),
-        f"{request.site.name}, {item.id}",
-        item_url(request, item),
-    )
-    return ". ".join(part.rstrip(".") for part in parts if part)
+def citation(request: PageRequest, item: Item) -> Citation:
+    return cite(request.archive.database, item, url=request.base_url, say=request.say)
 
 
 def schema_org(request: PageRequest, item: Item) -> dict[str, Any]:

@@ -1,14 +1,16 @@
-"""OAI-PMH 2.0 with simple Dublin Core, for a published archive."""
+"""OAI-PMH 2.0 with simple Dublin Core and Europeana's EDM, for a published archive."""
 
 import re
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from datetime import UTC, datetime
+from functools import partial
 from urllib.parse import parse_qsl, urlsplit
 from xml.etree.ElementTree import Element, SubElement, tostring
 
 from datasette import Response
 
+from archive.catalogue import edm
 from archive.catalogue.dublin_core import OAI_DC, XSI, dublin_core_element
 from archive.store import publication
 from archive.store.publication import Record
@@ -16,8 +18,8 @@ from archive.web.markup import item_url
 from archive.web.request import PageError, PageRequest
 
 PAGE_RECORDS = 100
-PREFIX = "oai_dc"
 _OAI = "http://www.openarchives.org/OAI/2.0/"
+_FORMATS = {"oai_dc": (f"{_OAI}oai_dc.xsd", OAI_DC), "edm": (edm.SCHEMA, edm.RDF)}
 _STAMP = "%Y-%m-%dT%H:%M:%SZ"
 _DATE = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}(T[0-9]{2}:[0-9]{2}:[0-9]{2}Z)?")
 _TOKEN = "resumptionToken"
@@ -88,8 +90,9 @@ def _identify(request: PageRequest, _: Arguments, answer: Element) -> None:
 def _formats(request: PageRequest, arguments: Arguments, answer: Element) -> None:
     if "identifier" in arguments:
         _find(request, arguments["identifier"])
-    described = SubElement(answer, "metadataFormat")
-    _add(described, metadataPrefix=PREFIX, schema=f"{_OAI}oai_dc.xsd", metadataNamespace=OAI_DC)
+    for prefix, (schema, namespace) in _FORMATS.items():
+        described = SubElement(answer, "metadataFormat")
+        _add(described, metadataPrefix=prefix, schema=schema, metadataNamespace=namespace)
 
 
 def _sets(*_: object) -> None:
@@ -97,40 +100,44 @@ def _sets(*_: object) -> None:
 
 
 def _get_record(request: PageRequest, arguments: Arguments, answer: Element) -> None:
-    _check_format(arguments)
-    _add_record(request, answer, _find(request, arguments["identifier"]))
+    prefix = _format(arguments)
+    _add_record(request, answer, _find(request, arguments["identifier"]), prefix)
 
 
 def _list(request: PageRequest, arguments: Arguments, answer: Element) -> None:
-    """A token holds the dates and the last id, so it outlasts a new publication."""
-    first, last, after = _resumed(arguments[_TOKEN]) if _TOKEN in arguments else _begun(arguments)
+    """A token holds the format, the dates and the last id, so it outlasts a new publication."""
+    asked = _resumed(arguments[_TOKEN]) if _TOKEN in arguments else _begun(arguments)
+    prefix, first, last, after = asked
     rows = publication.records(request.archive.database, first, last, after, PAGE_RECORDS + 1)
     if not rows:
         raise _OaiError("noRecordsMatch", "No record fits.")
-    add = _add_record if answer.tag == "ListRecords" else _add_header
+    add: Callable[..., None]
+    add = partial(_add_record, prefix=prefix) if answer.tag == "ListRecords" else _add_header
     for record in rows[:PAGE_RECORDS]:
         add(request, answer, record)
     if len(rows) > PAGE_RECORDS:
-        _add(answer, resumptionToken=f"{first},{last},{rows[PAGE_RECORDS - 1].id}")
+        _add(answer, resumptionToken=f"{prefix},{first},{last},{rows[PAGE_RECORDS - 1].id}")
     elif after:
         SubElement(answer, _TOKEN)
 
 
-def _begun(arguments: Arguments) -> tuple[str, str, str]:
-    _check_format(arguments)
+def _begun(arguments: Arguments) -> tuple[str, str, str, str]:
+    prefix = _format(arguments)
     if "set" in arguments:
         _sets()
     dates = [arguments[name] for name in ("from", "until") if name in arguments]
     if not all(map(_is_date, dates)) or len(set(map(len, dates))) > 1 or dates != sorted(dates):
         raise _OaiError("badArgument", "from and until are dates of one form, in that order.")
-    last = arguments.get("until", "9999-12-31")
-    return arguments.get("from", "0001-01-01"), last if "T" in last else f"{last}T23:59:59Z", ""
+    first, last = arguments.get("from", "0001-01-01"), arguments.get("until", "9999-12-31")
+    return prefix, first, last if "T" in last else f"{last}T23:59:59Z", ""
 
 
-def _resumed(token: str) -> tuple[str, str, str]:
+def _resumed(token: str) -> tuple[str, str, str, str]:
     match token.split(","):
-        case [first, last, after] if _is_date(first) and _is_date(last):
-            return first, last, after
+        case [prefix, first, last, after] if (
+            prefix in _FORMATS and _is_date(first) and _is_date(last)
+        ):
+            return prefix, first, last, after
     raise _OaiError("badResumptionToken", "This archive gave no such token.")
 
 
@@ -140,9 +147,10 @@ def _is_date(text: str) -> bool:
     return False
 
 
-def _check_format(arguments: Arguments) -> None:
-    if arguments["metadataPrefix"] != PREFIX:
-        raise _OaiError("cannotDisseminateFormat", f"The only format is {PREFIX}.")
+def _format(arguments: Arguments) -> str:
+    if (prefix := arguments["metadataPrefix"]) not in _FORMATS:
+        raise _OaiError("cannotDisseminateFormat", f"The formats are {' and '.join(_FORMATS)}.")
+    return prefix
 
 
 def _find(request: PageRequest, identifier: str) -> Record:
@@ -164,11 +172,14 @@ def _add_header(request: PageRequest, parent: Element, published: Record) -> Non
     )
 
 
-def _add_record(request: PageRequest, parent: Element, published: Record) -> None:
+def _add_record(request: PageRequest, parent: Element, published: Record, prefix: str) -> None:
     record, item = SubElement(parent, "record"), request.archive.item(published.id)
     _add_header(request, record, published)
+    address = item_url(request, item)
     SubElement(record, "metadata").append(
-        dublin_core_element(item, address=item_url(request, item))
+        edm.edm_element(item, address, request.site.name)
+        if prefix == "edm"
+        else dublin_core_element(item, address=address)
     )
 
 

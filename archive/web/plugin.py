@@ -16,7 +16,7 @@ from archive.web.files import FileReply, static_url
 from archive.web.request import PageError, PageRequest
 from archive.web.routes import ROUTES, Route
 from archive.web.site import Site
-from archive.web.uploads import received
+from archive.web.uploads import received, received_document
 from indexer.errors import FonesError
 
 _LARGEST_SQL_VALUE_BYTES = 64_000_000
@@ -96,6 +96,9 @@ def _view(site: Site, route: Route) -> Callable[..., Any]:
             limits, answer = route.upload
             async with received(page, limits) as upload:
                 reply = await site.run(limits.lane, partial(upload.answered_by, answer, page))
+        elif request.method == "POST" and route.attach:
+            async with received_document(page) as (path, name):
+                reply = await site.run(route.lane, partial(route.attach, page, path, name))
         elif request.method == "POST" and route.post:
             page.form = await request.post_body()
             post = route.post if page.is_own_form else route.stale_post or _refuse_form

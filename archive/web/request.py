@@ -1,6 +1,5 @@
 """One request, as a page sees it: what was asked, by whom, and the ways to answer."""
 
-import math
 from collections.abc import Collection, Mapping
 from functools import cache
 from pathlib import Path
@@ -13,6 +12,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from archive.api import Archive
 from archive.catalogue.finding import ItemFinder
 from archive.catalogue.items import Item
+from archive.text.times import clock
 from archive.web.files import static_url
 from archive.web.language import COOKIE, LANGUAGES, language_of
 from archive.web.naming import Naming
@@ -20,6 +20,7 @@ from archive.web.signin import is_same
 from archive.web.site import Site
 
 PAGE_ITEMS = 20
+DOCUMENT_MEGABYTES = 500  # A tape box, scanned on all sides without compression.
 _YEAR_S = 365 * 24 * 3600
 _OF_THE_SERVER = ("source", "sha256", "status", "recording_id")
 
@@ -71,7 +72,8 @@ class PageRequest:
         if self.site.publication or self.site.sign_in.is_script(self.http):
             return True  # It rests on no cookie, which another site could borrow.
         token = self.form_token
-        return bool(token) and is_same(dict(self.posted()).get("csrftoken", ""), token)
+        sent = dict(self.posted()).get("csrftoken") or self.http.headers.get("x-csrftoken", "")
+        return bool(token) and is_same(sent, token)
 
     @property
     def base_url(self) -> str:
@@ -152,12 +154,6 @@ class PageRequest:
         return response
 
 
-def clock(time_s: float) -> str:
-    minutes, seconds = divmod(math.floor(max(time_s, 0) + 0.05), 60)
-    hours, minutes = divmod(minutes, 60)
-    return f"{hours}:{minutes:02}:{seconds:02}" if hours else f"{minutes}:{seconds:02}"
-
-
 def _without_paths(value: Any) -> Any:
     if isinstance(value, Mapping):
         hidden = _OF_THE_SERVER if "id" in value else ()
@@ -178,4 +174,5 @@ def _templates() -> Environment:
     )
     templates.filters["clock"] = clock
     templates.globals.update(static_url=static_url, LANGUAGES=LANGUAGES, PAGE_ITEMS=PAGE_ITEMS)
+    templates.globals["DOCUMENT_MEGABYTES"] = DOCUMENT_MEGABYTES
     return templates

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from pathlib import Path
 
 from datasette import Response
 
@@ -12,12 +13,14 @@ from archive.web.pages import (
     browse,
     clusters,
     compare,
+    documents,
     editing,
     families,
     figures,
     hum,
     item,
     methods,
+    notes,
     signing,
     sound,
 )
@@ -38,9 +41,11 @@ class Route:
     post: View | None = None
     stale_post: View | None = None  # For a form from an earlier sign-in. It saves nothing.
     upload: tuple[Limits, Callable[[PageRequest, Upload], Response]] | None = None
+    attach: Callable[[PageRequest, Path, str], Response] | None = None  # A document, and its name.
 
 
 _ITEM = r"/item/(?P<id>[A-Za-z0-9]+)"
+_HOLDER = r"/(item|people)/(?P<id>[A-Za-z0-9]+)"
 _FAMILY = r"/families/(?P<id>[a-z0-9]+)"
 _RECORDS = r"/(?P<kind>places|people)"
 _JSON = r"(\.json)?"
@@ -62,6 +67,10 @@ ROUTES = (
     ),
     Route(f"{_ITEM}/access", None, Lane.EDITS, post=editing.set_access),
     Route(f"{_ITEM}/suggestion", None, Lane.EDITS, post=editing.decide),
+    Route(f"{_ITEM}/notes", None, Lane.EDITS, post=notes.save, stale_post=notes.ask_again),
+    Route(f"{_HOLDER}/documents{_JSON}", None, Lane.EDITS, attach=documents.attach),
+    Route(f"{_HOLDER}/document", None, Lane.EDITS, post=documents.change),
+    Route(r"/documents/(?P<id>[a-z0-9]+)", documents.file, Lane.SOUND),
     Route(f"/compare{_JSON}", compare.songs, Lane.STUDIES),
     Route(f"/compare{_FIGURE}", compare.figure, Lane.FIGURES),
     Route(f"/compare/groups{_JSON}", compare.groups, Lane.STUDIES),

@@ -15,7 +15,8 @@ from typing import TypeVar
 from urllib.parse import urlsplit
 
 from archive.api import Archive
-from archive.listening.copies import LISTENING_FOLDER
+from archive.catalogue.outputs import LISTENING_FOLDER
+from archive.exports.citations import DEFAULT_NAME
 from archive.store import items
 from archive.store.publication import publication_of
 from archive.store.views import rebuild_views
@@ -26,8 +27,6 @@ from indexer.store.database import DATABASE_NAME
 from indexer.store.locks import ArchiveBusyError
 
 T = TypeVar("T")
-
-DEFAULT_NAME = "Fones"
 
 
 class Lane(Enum):

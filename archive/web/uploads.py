@@ -10,14 +10,14 @@ from pathlib import Path, PureWindowsPath
 
 from datasette import Response
 
-from archive.web.request import PageError, PageRequest
+from archive.web.request import DOCUMENT_MEGABYTES, PageError, PageRequest
 from archive.web.site import Lane
 from indexer.errors import FonesError
 from indexer.features.reading import read_source
 from indexer.sources.audio import AudioReader
 from indexer.sources.kinds import SUFFIX_KINDS
 
-UPLOAD_PATH = re.compile(r"/(hum|analyse)(\.json)?")
+UPLOAD_PATH = re.compile(r"/(hum|analyse|\w+/\w+/documents)(\.json)?")
 ARRIVAL_S = 300.0  # for the whole file
 PAUSE_S = 20.0  # between two pieces of it
 _NOTATION_BYTES = {"midi": 500_000, "pitch": 8_000_000}  # These are parsed whole.
@@ -35,6 +35,7 @@ class Limits:
 
 HUM_LIMITS = Limits(Lane.HUMS, megabytes=60, minutes=5, at_once=40)
 ANALYSIS_LIMITS = Limits(Lane.ANALYSES, megabytes=200, minutes=15, at_once=4)
+_DOCUMENT_LIMITS = Limits(Lane.EDITS, DOCUMENT_MEGABYTES, minutes=0, at_once=8)
 
 
 @dataclass(frozen=True)
@@ -68,13 +69,39 @@ class Upload:
 
 @asynccontextmanager
 async def received(request: PageRequest, limits: Limits) -> AsyncIterator[Upload]:
-    headers, at_work = request.http.headers, request.site.uploads
-    content_type = headers.get("content-type", "").partition(";")[0].strip().lower()
-    if content_type == "multipart/form-data":
-        raise PageError(415, "Send the file itself as the body, as curl --data-binary @FILE does.")
-    name = PureWindowsPath(request.text("name")).name[-200:] or request.say("Your recording")
-    kind = SUFFIX_KINDS.get(Path(name).suffix.lower()) or _KIND_OF_TYPE.get(content_type, "audio")
+    name = _name(request) or request.say("Your recording")
+    kind = SUFFIX_KINDS.get(Path(name).suffix.lower()) or _KIND_OF_TYPE.get(_type(request), "audio")
     most_bytes = _NOTATION_BYTES.get(kind, limits.megabytes * 10**6)
+    async with _receiving(request, limits, most_bytes, _SUFFIXES[kind]) as path:
+        yield Upload(path, name, kind, limits)
+
+
+@asynccontextmanager
+async def received_document(request: PageRequest) -> AsyncIterator[tuple[Path, str]]:
+    """Its file and its name. Only an archivist's is read at all."""
+    if not request.is_archivist:
+        raise PageError(403, request.say("This archive is read-only."))
+    if not request.is_own_form:
+        raise PageError(403, request.say("This page is out of date. Open it again."))
+    async with _receiving(request, _DOCUMENT_LIMITS, DOCUMENT_MEGABYTES * 10**6, "") as path:
+        yield path, _name(request) or "document"
+
+
+def _name(request: PageRequest) -> str:
+    return PureWindowsPath(request.text("name")).name[-200:]
+
+
+def _type(request: PageRequest) -> str:
+    return request.http.headers.get("content-type", "").partition(";")[0].strip().lower()
+
+
+@asynccontextmanager
+async def _receiving(
+    request: PageRequest, limits: Limits, most_bytes: int, suffix: str
+) -> AsyncIterator[Path]:
+    headers, at_work = request.http.headers, request.site.uploads
+    if _type(request) == "multipart/form-data":
+        raise PageError(415, "Send the file itself as the body, as curl --data-binary @FILE does.")
     too_large = PageError(
         413,
         request.say("The file is larger than {megabytes} MB.", megabytes=f"{most_bytes / 1e6:g}"),
@@ -86,10 +113,10 @@ async def received(request: PageRequest, limits: Limits) -> AsyncIterator[Upload
     at_work[limits.lane] += 1
     try:
         with tempfile.TemporaryDirectory(prefix="fones-upload-") as folder:
-            path = Path(folder, f"upload{_SUFFIXES[kind]}")
+            path = Path(folder, f"upload{suffix}")
             if not await _store(request, path, most_bytes):
                 raise too_large
-            yield Upload(path, name, kind, limits)
+            yield path
     finally:
         at_work[limits.lane] -= 1
 

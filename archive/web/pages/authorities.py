@@ -13,6 +13,7 @@ from archive.text.spellings import sound_of
 from archive.text.words import words_of
 from archive.web.charts.items import entry_of
 from archive.web.naming import PATHS
+from archive.web.pages import documents
 from archive.web.pages.map import island_of
 from archive.web.request import PAGE_ITEMS, PageError, PageRequest
 from indexer.errors import FonesError
@@ -69,6 +70,7 @@ def record_page(request: PageRequest, status: int = 200, problem: str = "") -> R
         entries=[entry_of(archive, hit.item) for hit in found.hits],
         alike=archive.people.alike(record.id) if places and request.is_archivist else (),
         saved=_saved(record),
+        documents=documents.listed(request, record.id, person=True) if places else (),
     )
 
 

@@ -42,7 +42,7 @@ def form(request: PageRequest) -> Response:
 
 
 def save(request: PageRequest) -> Response:
-    _editable(request)
+    editable(request)
     draft = _posted_draft(request)
     try:
         with request.archive.database.transaction():  # No edit gets in after the check.
@@ -61,7 +61,7 @@ def ask_again(request: PageRequest) -> Response:
 
 
 def decide(request: PageRequest) -> Response:
-    item, posted, archive = _editable(request), dict(request.posted()), request.archive
+    item, posted, archive = editable(request), dict(request.posted()), request.archive
     choices = {"accept": archive.accept_suggestion, "reject": archive.reject_suggestion}
     if not (decision := choices.get(posted.get("decision", ""))):
         raise PageError(400, "decision is accept or reject")
@@ -71,7 +71,7 @@ def decide(request: PageRequest) -> Response:
 
 def set_access(request: PageRequest) -> Response:
     """Release an item that is held back, or restrict one whose sound is public elsewhere."""
-    _editable(request)
+    editable(request)
     posted = dict(request.posted())
     with request.archive.database.transaction():
         item = request.item()
@@ -89,7 +89,7 @@ def access_shown(item: Item) -> str:
     return hashlib.sha256(repr(shown).encode()).hexdigest()
 
 
-def _editable(request: PageRequest) -> Item:
+def editable(request: PageRequest) -> Item:
     if not request.is_archivist:
         raise PageError(403, request.say("This archive is read-only."))
     return request.item()
@@ -130,7 +130,7 @@ def _as_typed(text: str) -> str:
 
 def _form(request: PageRequest, draft: Draft, status: int = 200, problem: str = "") -> Response:
     """What was typed is shown again, and every other field as it is now saved."""
-    item = _editable(request)
+    item = editable(request)
     saved, changes = _saved(request, item), draft.changes
     decision = _last_decision(request, item)
     return request.html(

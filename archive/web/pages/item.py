@@ -21,6 +21,7 @@ from archive.web.charts.items import (
     melody_of,
     overlaid_entries,
 )
+from archive.web.pages.documents import listed
 from archive.web.pages.editing import access_shown
 from archive.web.request import PageError, PageRequest
 from indexer.store.database import Database
@@ -63,6 +64,8 @@ def item_page(request: PageRequest) -> Response:
         family=family,
         relatives=entries_of(archive, relatives[:FAMILY_SHOWN]),
         songs=songs_of(archive.database, item),
+        documents=listed(request, item.id),
+        notes=archive.notes.of(item.id),
         citation=markup.citation(request, item),
         address=markup.item_url(request, item),
         schema=markup.schema_org(request, item),

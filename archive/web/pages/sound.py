@@ -24,6 +24,10 @@ _PLAYED_BY_ALL = {  # browsers, by container and codec
     ("mp3", "mp3"): _MP3,
 }
 _PLAYED_RATES_HZ = range(8000, 96_001)
+_CITATIONS = {
+    "bibtex": (".bib", "application/x-bibtex"),
+    "ris": (".ris", "application/x-research-info-systems"),
+}
 _DOWNLOADS = {  # For each: the export format that holds it, and the end of its name.
     "pitch": ("pitch", ".csv"),
     "midi": ("midi", ".mid"),
@@ -60,6 +64,11 @@ def download(request: PageRequest) -> Response | FileReply:
         record = dublin_core_element(item, address=address)
         body = ElementTree.tostring(record, encoding="utf-8", xml_declaration=True)
         return Response(body, 200, attachment(f"{file_stem(item)}.xml"), "application/xml")
+    if form in _CITATIONS:
+        ending, content_type = _CITATIONS[form]
+        text = getattr(markup.citation(request, item), form)
+        headers = attachment(file_stem(item) + ending)
+        return Response(text, 200, headers, f"{content_type}; charset=utf-8")
     if form in _DOWNLOADS:
         export, ending = _DOWNLOADS[form]
         if write := dict(FILE_WRITERS[export](request.archive.database, item)).get(ending):

@@ -311,3 +311,23 @@ def test_every_page_is_accessible_and_fits_a_phone(demo, pages, open_site):
         assert page.evaluate("document.documentElement.scrollWidth") <= 360, path
         findings += serious_findings(page)
     assert findings == []
+
+
+def test_an_archivist_notes_a_moment_and_attaches_a_drawing(open_site, own_copy, demo, tmp_path):
+    page = open_site(own_copy)
+    page.goto(f"/item/{demo.song}#t=4")
+    expect(page.get_by_label("At", exact=True)).to_have_value("0:04")
+    page.get_by_role("textbox", name="Note").fill(demo.markup)
+    page.locator("#notes").get_by_role("button", name="Save").click()
+    expect(page.locator("#notes .typed")).to_have_text(demo.markup)
+    page.locator("#notes").get_by_role("button", name="Play: 0:04").click()
+    expect(page.locator("audio")).to_have_attribute("data-began", re.compile(r"^4(\.|$)"))
+
+    drawing = tmp_path / "Κουτί.svg"
+    drawing.write_text('<svg xmlns="http://www.w3.org/2000/svg" onload="window.ran = 1"/>')
+    page.locator("#documents").get_by_label("Title").fill("Tape box")
+    page.locator("#documents [type=file]").set_input_files(drawing)
+    with page.expect_download() as download:
+        page.get_by_role("link", name="Tape box").click()
+    assert download.value.suggested_filename == "Κουτί.svg"
+    assert page.evaluate("window.ran") is None

@@ -119,7 +119,7 @@ def test_every_download_that_is_offered_is_there(demo, visit):
     visitor = visit(demo.public)
     for item_id, count in [(demo.song, 7), (demo.variant, 6), (demo.described, 1)]:
         offered = re.findall(r'href="(\S+/download/\S+)"', visitor.get(f"/item/{item_id}").text)
-        assert len(offered) == count
+        assert len(offered) == count + 2  # With the citation as BibTeX and as RIS.
         for reply in map(visitor.get, offered):
             assert reply.status_code == 200
             assert item_id in reply.headers["content-disposition"]

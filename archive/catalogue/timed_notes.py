@@ -1,0 +1,97 @@
+"""Notes on moments of a recording. An item shows those that fall within it."""
+
+import math
+import os
+from dataclasses import asdict, replace
+from typing import Any
+
+from archive.catalogue.changes import ChangeSet
+from archive.catalogue.editing import check_text
+from archive.catalogue.items import Item
+from archive.catalogue.timeline import SAME_TIME_S
+from archive.store import copies, items, merged, timed_notes
+from archive.store.timed_notes import TimedNote
+from archive.text.times import clock
+from indexer.errors import FonesError
+from indexer.store.database import Database
+
+
+def notes_of(database: Database, item: Item) -> list[TimedNote]:
+    """In order of time. Those of a merged copy are given in the item's own seconds."""
+    if not item.recording_id:
+        return []
+    offsets_s = {item.recording_id: 0.0} | _merged_copies(database, item)
+    found = []
+    for note in timed_notes.on_recordings(database, offsets_s):
+        start_s = max(note.start_s - offsets_s[note.recording_id], 0)
+        end_s = note.end_s and start_s + note.end_s - note.start_s
+        if item.is_whole or item.start_s <= start_s + SAME_TIME_S < (item.end_s or math.inf):
+            found.append(replace(note, start_s=start_s, end_s=end_s))
+    return sorted(found, key=lambda each: (each.start_s, each.text))
+
+
+def note_json(note: TimedNote) -> dict[str, Any]:
+    return {key: getattr(note, key) for key in ("id", "start_s", "end_s", "text", "released")}
+
+
+def find_note(database: Database, note_id: str) -> TimedNote:
+    if note := note_id.isascii() and timed_notes.by_id(database, note_id.lower()):
+        return note
+    raise FonesError(f"{note_id}: no note has this id")
+
+
+def add_note(
+    changes: ChangeSet, item: Item, start_s: float, end_s: float | None, text: str, *, release: bool
+) -> TimedNote:
+    if not (item.recording_id and item.end_s):
+        raise FonesError("this record has no sound to put a note on")
+    last_s = item.end_s + SAME_TIME_S if item.is_whole else item.end_s - SAME_TIME_S
+    if not item.start_s <= start_s < last_s:
+        raise FonesError(
+            f"the note falls outside this item, which is {clock(item.start_s)} to "
+            f"{clock(item.end_s)} of its recording"
+        )
+    if end_s is not None and not (min(end_s, item.end_s) > start_s):
+        raise FonesError("a note must end after it starts")
+    note_id = items.id_from("notes", os.urandom(16).hex())
+    span_s = start_s, end_s and min(end_s, item.end_s)
+    note = TimedNote(note_id, item.recording_id, None, None, *span_s, _checked(text), release)
+    changes.swap_rows(item.recording_id, timed_notes.TABLE, [], [asdict(note)])
+    return note
+
+
+def change_note(
+    changes: ChangeSet, note: TimedNote, *, text: str | None, released: bool | None
+) -> TimedNote:
+    new = replace(
+        note,
+        text=note.text if text is None else _checked(text),
+        released=note.released if released is None else released,
+    )
+    changes.swap_rows(note.recording_id, timed_notes.TABLE, [asdict(note)], [asdict(new)])
+    return new
+
+
+def remove_note(changes: ChangeSet, note: TimedNote) -> None:
+    changes.swap_rows(note.recording_id, timed_notes.TABLE, [asdict(note)], [])
+
+
+def _checked(text: str) -> str:
+    check_text(text)
+    if not text.strip():
+        raise FonesError("a note needs some words")
+    return text.strip().replace("\r\n", "\n")
+
+
+def _merged_copies(database: Database, item: Item) -> dict[str, float]:
+    """How much later the item's sound lies in each."""
+    holders = {item.id, items.tape_id(database, item.recording_id) or item.id}
+    ids = {x.recording_id for each in holders for x in merged.select(database, item_id=each)}
+    if not ids - {None}:
+        return {}
+    known = copies.known_copies(database, [str(item.recording_id)])
+    return {
+        each.recording_id: each.offset_s or 0.0
+        for each in copies.reachable(known, str(item.recording_id))
+        if each.recording_id in ids
+    }

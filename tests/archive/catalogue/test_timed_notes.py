@@ -1,0 +1,90 @@
+import math
+
+import pytest
+
+from archive import Archive, FonesError
+
+
+def said(archive, item):
+    return [(each.start_s, each.end_s, each.text) for each in archive.notes.of(item)]
+
+
+def test_a_note_stays_on_its_seconds(archive, split, label):
+    tape, first, second = split("public")
+    archive.notes.add("tape.mid", 4, "the lute comes in")
+    archive.notes.add(first, 1.5, "a dog barks", end_s=2)
+    assert said(archive, first) == [(1.5, 2, "a dog barks")]
+    assert said(archive, second) == [(4, None, "the lute comes in")]
+    label(tape, (0, 5, first), (5, 8, second))
+    assert (len(said(archive, first)), said(archive, second)) == (2, [])
+    archive.remove(first)
+    assert len(said(archive, tape)) == 2
+
+
+def test_a_merged_copy_brings_its_notes(archive, write_tune):
+    archive.ingest(write_tune("a.mid", 1), write_tune("b.mid", 2))
+    archive.notes.add("b.mid", 3, "hum")
+    archive.merge("a.mid", "b.mid", anyway=True)
+    assert said(archive, "a.mid") == [(3, None, "hum")]
+
+
+def test_every_step_is_undone(archive, split):
+    _, song, _ = split("public")
+    note, notes = archive.notes.add(song, 1, "one"), archive.notes
+    states = [[], notes.of(song)]
+    for step in ({"text": "two"}, {"released": True}, {"released": False}):
+        notes.edit(note.id, **step)
+        states.append(notes.of(song))
+    notes.remove(note.id)
+    for state in reversed(states):
+        archive.undo()
+        assert notes.of(song) == state
+
+
+@pytest.mark.parametrize(
+    ("start_s", "end_s", "text", "cause"),
+    [
+        (1, None, "x", "outside this item, which is 0:04 to 0:08"),
+        (8, None, "x", "outside"),
+        (math.nan, None, "x", "outside"),
+        (5, 5, "x", "end after"),
+        (5, math.nan, "x", "end after"),
+        (5, None, " ", "words"),
+        (5, None, "a\0", "not text"),
+    ],
+)
+def test_a_bad_note_is_refused(archive, split, start_s, end_s, text, cause):
+    tape, _, song = split("public")
+    with pytest.raises(FonesError, match=cause):
+        archive.notes.add(song, start_s, text, end_s=end_s)
+    assert said(archive, tape) == []
+
+
+def test_a_note_is_published_only_when_released_and_with_its_sound(archive, split, tmp_path):
+    tape, described, song = split("public")
+    archive.edit(described, {"access": "metadata"})
+    archive.notes.add(song, 5, "MARKER unreleased")
+    archive.notes.add(described, 1, "MARKER without sound", release=True)
+    archive.notes.add(tape, 9, "MARKER between songs", release=True)
+    shown = archive.notes.add(tape, 6, "refrain", end_s=10, release=True)
+    report = archive.publish(public := tmp_path / "public")
+    assert [(x.id, x.kind, x.words) for x in report.attachments] == [(song, "note", "refrain")]
+    assert b"MARKER" not in (public / "archive.db").read_bytes()
+    with Archive(public) as served:
+        assert said(served, song) == [(2, 4, "refrain")]
+    assert archive.publish(public).attachments == ()
+    archive.notes.edit(shown.id, released=False)
+    archive.publish(public)
+    assert b"refrain" not in (public / "archive.db").read_bytes()
+
+
+def test_the_commands(command, split):
+    _, _, song = split("public")
+    added = command("notes", "add", song, "0:05,5", "Ağıt", "--to", "7", "--json").json[0]
+    (note,) = added["timed_notes"]
+    command("notes", "edit", note["id"], "Ninni", "--release")
+    changed = note | {"start_s": 5.5, "end_s": 7, "text": "Ninni", "released": True}
+    assert command("show", song, "--json").json[0]["timed_notes"] == [changed]
+    command("notes", "remove", note["id"])
+    assert "no notes" in command("notes", "list", song).stdout
+    assert "not a time" in command("notes", "add", song, "soon", "x", status=1).stderr
