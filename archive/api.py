@@ -236,7 +236,7 @@ class Archive:
             )
 
     def correct(self, item: Name, name: str, value: Any) -> None:
-        """Overrule a computed value, and recompute what depends on it. None withdraws."""
+        """Overrule a computed value, or set `speed`, `channel` or `stream`. None withdraws."""
         item_id = self.item(item).id
         with naming(item), changing(self._workspace, f"correction of {item_id}") as changes:
             editing.correct_item(changes, self.pipeline, item_id, name, value)
@@ -255,22 +255,24 @@ class Archive:
             merging.merge_items(changes, self.item(keep_id), self.item(copy_id), anyway=anyway)
         return self.item(keep_id)
 
-    def split(self, tape: Name, *, accept: bool = False) -> Split:
+    def split(self, tape: Name, *, accept: bool = False, channels: bool = False) -> Split:
         """The songs on a tape: its items if it has been split, else those that are proposed.
 
-        With `accept` they become items, unless there are fewer than two.
+        With `accept` they become items, unless there are fewer than two. With `channels`, each
+        channel or stream that holds other sound is one song, which can then be split in its turn.
         """
-        from archive.splitting.proposal import current_songs, find_tape
-        from archive.splitting.tape import Split, set_songs
+        from archive.splitting.dividing import divide, find_divisible, proposed
+        from archive.splitting.tape import Split
 
-        found = find_tape(self.database, str(tape))
+        found = find_divisible(self.database, str(tape))
         with naming(tape):
-            songs = current_songs(self.database, found)
+            songs = proposed(self.database, found, by_channel=channels)
             if accept and not found.is_container and len(songs) > 1:
                 with changing(self._workspace, f"split of {found.id}") as changes:
-                    if not self.item(found.id).is_container:  # Another process may have been first.
-                        set_songs(changes, self.item(found.id), songs)
-                return self.split(found.id)
+                    now = self.item(found.id)  # Another process may have been first.
+                    if not now.is_container and now.end_s == found.end_s:
+                        divide(changes, now, songs)
+                return self.split(str(items.tape_id(self.database, found.recording_id)))
         return Split(found, tuple(songs))
 
     def import_labels(self, kind: str, item: Name, path: str | Path) -> int:

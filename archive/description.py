@@ -10,7 +10,9 @@ from archive.catalogue.authorities.linking import Mention, mentions
 from archive.catalogue.authorities.records import PERSON, PLACE
 from archive.catalogue.documents import Document, documents_of
 from archive.catalogue.items import Item, public_elsewhere
+from archive.catalogue.notices import Notice, notices_of
 from archive.catalogue.offers import offers_of
+from archive.catalogue.playback import corrected_keys, playback_json
 from archive.catalogue.suggestions import suggestions_of
 from archive.catalogue.timed_notes import note_json, notes_of
 from archive.store import computed, corrections
@@ -24,6 +26,7 @@ from indexer.features.pipeline import Features, Job, Pipeline
 from indexer.features.reading import kind_or_error
 from indexer.pitch.extractor import PITCH
 from indexer.pitch.track import HOP_S, PitchTrack
+from indexer.sources.playback import SPEED, rescaled
 from indexer.sources.tags import Tags
 from indexer.store.database import Database
 from indexer.store.features import item_features, load_feature, tags_of_items
@@ -41,7 +44,7 @@ class Description:
     damage: str | None
     technical: Mapping[str, Any]
     features: Mapping[str, Any]  # JSON values, by key; a person's correction wins.
-    pitch: PitchTrack | None
+    pitch: PitchTrack | None  # In played seconds; all else is in the file's.
     item: Item | None = None  # Only for what is stored.
     corrected: tuple[str, ...] = ()
     public_elsewhere: tuple[str, ...] = ()  # The items that publish its sound, if it does not.
@@ -50,6 +53,11 @@ class Description:
     mentions: tuple[Mention, ...] = ()  # Its places and people.
     documents: tuple[Document, ...] = ()
     timed_notes: tuple[TimedNote, ...] = ()
+    notices: tuple[Notice, ...] = ()  # What seems wrong with its transfer.
+
+    @property
+    def speed(self) -> float:
+        return self.item.speed if self.item else 1.0
 
     def as_json(self, *, pitch: bool = False) -> dict[str, Any]:
         described = {
@@ -71,10 +79,11 @@ class Description:
                 described[key] = [each.as_json() for each in self.mentions if each.kind is kind]
             described["documents"] = [each.as_json() for each in self.documents]
             described["timed_notes"] = list(map(note_json, self.timed_notes))
+            described["notices"] = [each.as_json() for each in self.notices]
         if pitch:
             described["pitch"] = self.pitch and {
-                "start_s": self.pitch.start_s,
-                "hop_s": HOP_S,
+                "start_s": self.pitch.start_s * self.speed,
+                "hop_s": HOP_S * self.speed,
                 "hz": self.pitch.hz.astype(float).round(2).tolist(),
             }
         return described
@@ -112,7 +121,8 @@ def analyse(
 def describe_item(database: Database, pipeline: Pipeline, item: Item) -> Description:
     track = load_feature(database, item.id, PITCH.name)
     corrected = corrections.of_item(database, item.id)
-    shown = _shown(pipeline, item_features(database, item.id))
+    corrected.pop(SPEED, None)
+    shown = rescaled(_shown(pipeline, item_features(database, item.id)), item.speed)
     return Description(
         source=item.source,
         kind=item.kind,
@@ -123,8 +133,9 @@ def describe_item(database: Database, pipeline: Pipeline, item: Item) -> Descrip
         features=_less_rejected(shown, computed.rejected(database, item.id)) | corrected,
         pitch=track if isinstance(track, PitchTrack) else None,
         item=item,
-        corrected=tuple(corrected),
+        corrected=tuple(corrected_keys(database, item)),
         public_elsewhere=tuple(each.id for each in public_elsewhere(database, item)),
+        notices=tuple(notices_of(database, item)),
         suggestions=_suggestions(database, item.id),
         tags=tags_of_items(database, [item.id]).get(item.id, {}),
         mentions=mentions(database, [item.id])[item.id],
@@ -169,6 +180,7 @@ def _item_json(item: Item) -> dict[str, Any]:
         "recording_id": item.recording_id,
         "start_s": item.start_s,
         "end_s": item.end_s,
+        **playback_json(item),
         "access": item.access,
         "embargo": item.embargo,
         "published_as": item.published_as,

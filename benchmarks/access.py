@@ -1,6 +1,7 @@
 """Random sequences of changes, held to an oracle of what people released.
 
-Each second of each tape is a tone of its own, so a published MP3 shows which seconds it holds.
+Each second of each channel of each tape is a tone of its own, so a published MP3 shows which it
+holds.
 """
 
 import shutil
@@ -29,14 +30,22 @@ from archive.catalogue.items import Item
 from archive.demo.files import write_wav
 from archive.store.log import Change
 from benchmarks.harness import Figure
+from benchmarks.sound_files import write_streams
 from indexer.features.extractor import with_inputs
 from indexer.features.pipeline import Pipeline
 from indexer.features.registry import EXTRACTORS, INDEXED_MELODY
 from indexer.pitch.track import SAMPLE_RATE_HZ
 from indexer.sources.audio import read_samples
+from indexer.sources.playback import MIX, Channels
 
 SEQUENCES, STEPS, SECONDS = 2000, 30, 4
 SOUND_OF = {"secret-tape": 0, "secret-copy": 0, "secret-other": 1}  # The names must stay private.
+# What each file holds: a stream and a channel each. The video's first stream is the one heard.
+TRACKS_OF = {
+    "secret-tape": ((None, 1), (None, 2)),
+    "secret-copy": ((None, 1), (None, 2)),
+    "secret-other": ((None, 1), (2, 1)),
+}
 LEVELS = ("restricted", "metadata", "public")
 _LOWEST_HZ, _STEP_HZ = 200, 40
 _PIPELINE = Pipeline(with_inputs(EXTRACTORS, [INDEXED_MELODY]))  # The others decide nothing.
@@ -53,20 +62,26 @@ class Act:
     item_id: str
     file: str
     seconds: range
+    channels: Channels
     level: str
     of_tape: bool  # Then it releases nothing.
     lifts: bool
 
 
-def is_released(acts: list[Act], file: str, second: int, level: str) -> bool:
+def is_released(acts: list[Act], file: str, second: int, track: Channels, level: str) -> bool:
     """The oracle, for the acts that stand, in order."""
     released, restricted_by = False, set()
     for act in (x for x in acts if SOUND_OF[x.file] == SOUND_OF[file] and second in x.seconds):
+        is_heard = act.channels.overlaps(track)
         if LEVELS.index(act.level) < LEVELS.index(level):
-            restricted_by.add(act.item_id)
-        else:
-            restricted_by -= set(restricted_by) if act.lifts else {act.item_id}
+            if is_heard or act.channels == MIX:  # That restricts the other streams too.
+                restricted_by.add((act.item_id, is_heard))
+        elif is_heard:
+            restricted_by = {x for x in restricted_by if x[0] != act.item_id and not act.lifts}
             released |= act.file == file and not act.of_tape
+        elif act.channels == MIX:
+            restricted_by.discard((act.item_id, False))
+            released |= act.file == file and not act.of_tape and act.level == "metadata"
     return released and not restricted_by
 
 
@@ -114,7 +129,11 @@ class Archivist(RuleBasedStateMachine):
             (x.entry for x in self.standing()[::-1] if x.item_id == item.id), None
         )
         file = self.file_of[str(item.recording_id)]
-        self.acts.append(Act(entry, item.id, file, _seconds(item), level, item.is_container, lifts))
+        of_tape = {MIX, Channels(item.channels.stream)}
+        for channels in of_tape if item.is_container else [item.channels]:
+            self.acts.append(
+                Act(entry, item.id, file, _seconds(item), channels, level, item.is_container, lifts)
+            )
 
     def standing(self) -> list[Act]:
         return [each for each in self.acts if each.entry not in self.undone]
@@ -166,18 +185,36 @@ class Archivist(RuleBasedStateMachine):
             lines = (f"{a}\t{b}\t{x}\n" for ((a, b), _), x in zip(spans, texts, strict=True))
             (path := self.folder / "labels.txt").write_text("".join(lines))
             entry = self.attempt(lambda: self.archive.import_labels("items", tape.id, path))
-            last = {each.item_id: each for each in self.standing()}
-            for old, new in product(on_tape, self.songs() if entry else ()):
-                act = last.get(old.id)
-                if (
-                    act
-                    and act.level != "public"
-                    and old.id == new.id
-                    and _seconds(old) != _seconds(new)
-                ):
-                    self.acts.append(
-                        replace(act, entry=entry, seconds=_seconds(new), of_tape=True, lifts=False)
-                    )
+            self.follow(entry, on_tape)
+
+    def follow(self, entry: int | None, before: list[Item]) -> None:
+        """A restricted item restricts the sound that it is moved to."""
+        last = {each.item_id: each for each in self.standing()}
+        for old, new in product(before, self.items() if entry else ()):
+            act = last.get(old.id)
+            has_moved = (_seconds(old), old.channels) != (_seconds(new), new.channels)
+            if act and act.level != "public" and old.id == new.id and has_moved:
+                moved = replace(act, entry=entry, seconds=_seconds(new), channels=new.channels)
+                self.acts.append(replace(moved, of_tape=True, lifts=False))
+
+    @rule(number=_ANY, channel=st.sampled_from(("left", "right", "mix")))
+    def choose_channel(self, number: int, channel: str) -> None:
+        if item := self.pick(number):
+            before = self.items()
+            self.follow(
+                self.attempt(lambda: self.archive.correct(item.id, "channel", channel)), before
+            )
+
+    @rule(number=_ANY)
+    def split_channels(self, number: int) -> None:
+        if item := self.pick(number):
+            self.attempt(lambda: self.archive.split(item.id, accept=True, channels=True))
+
+    @rule(number=_ANY, speed=st.sampled_from((0.5, 2, None)))
+    def correct_speed(self, number: int, speed: float | None) -> None:
+        if item := self.pick(number):
+            self.attempt(lambda: self.archive.correct(item.id, "speed", speed))
+            assert self.archive.item(item.id).published_as == item.published_as
 
     @rule(number=_ANY)
     def split(self, number: int) -> None:
@@ -231,8 +268,8 @@ class Archivist(RuleBasedStateMachine):
         assert {x.source for x in published if x.source} == set(folder.glob("sound/*"))
         for each in published:
             own = self.archive.item(each.id)
-            file, heard = self.file_of[str(own.recording_id)], _heard(each.source)
-            assert heard == {SOUND_OF[file] * SECONDS + x for x in _seconds(own) if each.source}
+            file, heard = self.file_of[str(own.recording_id)], _heard(each.source, own.speed)
+            assert heard == {_tone(file, *x) for x in _sounds(file, own) if each.source}
             self.check(own, each)
             self.tally["seconds published"] += len(heard)
         assert report.with_sound == sum(x.published_as == "public" for x in self.songs())
@@ -242,7 +279,7 @@ class Archivist(RuleBasedStateMachine):
 
     def check(self, own: Item, shown: Item) -> None:
         file, level = self.file_of[str(own.recording_id)], shown.published_as
-        assert all(is_released(self.standing(), file, x, level) for x in _seconds(own))
+        assert all(is_released(self.standing(), file, *x, level) for x in _sounds(file, own))
         withdrawn = {name for name, entry in self.withdrawn.items() if entry not in self.undone}
         assert not withdrawn.intersection(shown.metadata.get("performer", ()))
         assert shown is own or level == "public" or "lyrics" not in shown.metadata
@@ -263,9 +300,13 @@ def run_sequences(folder: Path, sequences: int) -> Counter[str]:
     """Raises, and prints the sequence, if any leaks."""
     (tapes := folder / "template/tapes").mkdir(parents=True)
     times_s = np.arange(SECONDS * SAMPLE_RATE_HZ) / SAMPLE_RATE_HZ
-    for name, sound in SOUND_OF.items():
-        hz = _LOWEST_HZ + _STEP_HZ * (sound * SECONDS + times_s // 1)
-        path = write_wav(tapes / f"{name}.wav", 0.5 * np.sin(2 * np.pi * hz * times_s))
+    for name, tracks in TRACKS_OF.items():
+        tones = (_tone(name, 0, Channels(*each)) + times_s // 1 for each in tracks)
+        sounds = [0.5 * np.sin(2 * np.pi * (_LOWEST_HZ + _STEP_HZ * x) * times_s) for x in tones]
+        if any(stream for stream, _ in tracks):
+            path = write_streams(tapes / f"{name}.mkv", sounds)
+        else:
+            path = write_wav(tapes / f"{name}.wav", np.transpose(sounds))
         if "copy" in name:  # Other bytes, and the same sound.
             path.write_bytes(path.read_bytes() + b"JUNK\0\0\0\0")
     with Archive(tapes.parent, create=True, pipeline=_PIPELINE) as archive:
@@ -288,13 +329,22 @@ def _seconds(item: Item) -> range:
     return range(round(item.start_s), round(item.end_s or 0))
 
 
-def _heard(path: Path | None) -> set[int]:
+def _sounds(file: str, item: Item) -> Iterator[tuple[int, Channels]]:
+    tracks = map(Channels._make, TRACKS_OF[file])
+    return product(_seconds(item), filter(item.channels.overlaps, tracks))
+
+
+def _tone(file: str, second: int, track: Channels) -> int:
+    return (2 * SOUND_OF[file] + TRACKS_OF[file].index(track)) * SECONDS + second
+
+
+def _heard(path: Path | None, speed: float) -> set[int]:
     """The numbers of the tones in a file."""
     if not path:
         return set()
     samples = read_samples(path)
-    spectrum = np.abs(np.fft.rfft(samples, SECONDS * SAMPLE_RATE_HZ))
-    tones = spectrum[(_LOWEST_HZ + _STEP_HZ * np.arange(2 * SECONDS)) * SECONDS]
+    spectrum = np.abs(np.fft.rfft(samples, round(SECONDS * SAMPLE_RATE_HZ / speed)))
+    tones = spectrum[(_LOWEST_HZ + _STEP_HZ * np.arange(4 * SECONDS)) * SECONDS]
     return set(np.flatnonzero(tones > 0.05 * tones.max()).tolist())
 
 

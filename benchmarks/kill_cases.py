@@ -66,6 +66,9 @@ def make_cases(folder: Path) -> dict[str, Case]:
         "metadata import": one_change(lambda x: x.import_metadata(table, keep_unmatched=True)),
         "edit": one_change(lambda x: x.edit("1.mid", {"title": "Ağıt", "access": "restricted"})),
         "correct": one_change(lambda x: x.correct("1.mid", "tonic_hz", 200.0)),
+        "speed": one_change(lambda x: x.correct("sung.wav", "speed", 2)),
+        "channel": one_change(lambda x: x.correct("two-track.wav", "channel", "right")),
+        "channels": one_change(lambda x: x.split("two-track.wav", accept=True, channels=True)),
         "split": one_change(lambda x: x.split("tape.wav", accept=True)),
         "labels import": one_change(lambda x: x.import_labels("items", "tape.wav", labels), split),
         "remove": one_change(lambda x: x.remove("1.mid")),
@@ -91,6 +94,8 @@ def _collection(tapes: Path) -> Path:
         write_midi(tapes / f"{seed}.mid", compose(seed, makam=MAKAMS[seed % 2]))
     write_midi(tapes / "variant.mid", compose(3, makam=MAKAMS[1]).varied(tempo_ratio=1.1))
     write_wav(tapes / "sung.wav", render(perform(compose(19)).between(0, 3)))
+    tracks = [render(perform(compose(seed)).between(0, 4)) for seed in (17, 18)]
+    write_wav(tapes / "two-track.wav", np.transpose(tracks))
     shutil.copy(tapes / "4.mid", tapes / "twin.mid")
     (tapes / "empty.wav").touch()
     return tapes

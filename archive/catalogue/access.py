@@ -12,6 +12,7 @@ from archive.catalogue.timeline import (
     PUBLIC,
     RESTRICTED,
     Interval,
+    Mixture,
     Timeline,
     is_stricter,
 )
@@ -19,7 +20,9 @@ from archive.store import copies, decisions, holds, items
 from archive.store.decisions import Decision
 from archive.text.folding import fold
 from indexer.errors import FonesError
+from indexer.sources.playback import MIX, Channels
 from indexer.store.database import Database
+from indexer.store.features import channel_count
 
 # Of `item_overview`: all that an item's holds depend on.
 _COLUMNS = (
@@ -32,8 +35,11 @@ _COLUMNS = (
     "status",
     "tape_id",
     "tape_access",
+    "stream",
+    "channel",
 )
 _BATCH_RECORDINGS = 2_000
+_OTHER_CHANNELS = 0  # Stands for those of a stream that no decision names.
 
 
 def access_level(text: str) -> str:
@@ -42,36 +48,58 @@ def access_level(text: str) -> str:
     return level
 
 
+def channels_of(item: sqlite3.Row) -> Channels:
+    return Channels(item["stream"], item["channel"])
+
+
 class Timelines:
     """Those of some recordings, each with the restrictions of its known copies."""
 
     def __init__(self, database: Database, recording_ids: Collection[str | None]) -> None:
-        self.today = _today()
+        self._database, self.today = database, _today()
         own = {each for each in recording_ids if each}
         self._copies = copies.known_copies(database, own)
         self.recording_ids = own.union(self._copies)
         self._decisions = decisions.on_recordings(database, self.recording_ids)
-        self._timelines: dict[tuple[str, float], Timeline] = {}
-        self._from_copies: dict[str, list[Interval]] = {}
+        self._mixtures: dict[tuple[str, Channels | None, float], Mixture] = {}
+        self._from_copies: dict[tuple[str, Channels], list[Interval]] = {}
 
-    def of(self, recording_id: str, last_decision: float = math.inf) -> Timeline:
-        if (key := (recording_id, last_decision)) not in self._timelines:
+    def of(
+        self, recording_id: str, channels: Channels | None, last_decision: float = math.inf
+    ) -> Mixture:
+        """Of these channels, or of all that the file has."""
+        if (key := (recording_id, channels, last_decision)) not in self._mixtures:
             made = [x for x in self._decisions[recording_id] if (x.id or 0) <= last_decision]
-            self._timelines[key] = Timeline(made, self.today)
-        return self._timelines[key]
+            named = {x.channels for x in made if x.stream or x.channel}
+            mixed = [channels] if channels else {MIX, *(Channels(x.stream) for x in named)}
+            singly = (x for each in mixed for x in self._singly(recording_id, each, named))
+            self._mixtures[key] = Mixture(Timeline(made, self.today, x) for x in singly)
+        return self._mixtures[key]
+
+    def _singly(self, recording_id: str, heard: Channels, named: set[Channels]) -> list[Channels]:
+        apart = sorted(x for x in named if x.channel and x.stream == heard.stream)
+        if heard.channel or not apart:
+            return [heard]
+        count = channel_count(self._database, recording_id, heard.stream)
+        if count and {x.channel for x in apart} >= set(range(1, count + 1)):
+            return apart
+        return [*apart, heard._replace(channel=_OTHER_CHANNELS)]
 
     def with_copies(self, recording_id: str) -> list[Decision]:
         """All that stands decided on a recording and on its copies."""
         group = [each.recording_id for each in copies.reachable(self._copies, recording_id)]
         return [each for other in (recording_id, *group) for each in self._decisions[other]]
 
-    def restrictions(self, recording_id: str, start_s: float, end_s: float) -> list[Interval]:
-        found = self.of(recording_id).restrictions(start_s, end_s)
-        if recording_id in self._copies and recording_id not in self._from_copies:
-            self._from_copies[recording_id] = list(self._brought_by_copies(recording_id))
+    def restrictions(
+        self, recording_id: str, channels: Channels, start_s: float, end_s: float
+    ) -> list[Interval]:
+        found = self.of(recording_id, channels).restrictions(start_s, end_s)
+        if recording_id in self._copies and (recording_id, channels) not in self._from_copies:
+            brought = self._brought_by_copies(recording_id, channels)
+            self._from_copies[recording_id, channels] = list(brought)
         return found + [
             each._replace(start_s=max(each.start_s, start_s), end_s=min(each.end_s, end_s))
-            for each in self._from_copies.get(recording_id, ())
+            for each in self._from_copies.get((recording_id, channels), ())
             if min(each.end_s, end_s) > max(each.start_s, start_s)
         ]
 
@@ -85,10 +113,10 @@ class Timelines:
         found: list[tuple[str, Interval]] = []
         offered, whole = item["access"], Interval(start_s, end_s, RESTRICTED)
         if recording_id and item["tape_id"] != item["id"] and not self._is_plain(item):
-            releases = self.of(recording_id).releases(start_s, end_s)
+            releases = self.of(recording_id, channels_of(item)).releases(start_s, end_s)
             if offered == RESTRICTED and all(each.access == RESTRICTED for each in releases):
                 return ()
-            restrictions = self.restrictions(recording_id, start_s, end_s)
+            restrictions = self.restrictions(recording_id, channels_of(item), start_s, end_s)
             found += [(_cause(item, each), each) for each in restrictions]
             if all(cause != "own restriction" for cause, _ in found):  # A move may have lowered it.
                 offered = max(offered, *(x.access for x in releases), key=ACCESS_LEVELS.index)
@@ -110,20 +138,24 @@ class Timelines:
     def _is_plain(self, item: sqlite3.Row) -> bool:
         """As most are: one item with no copy, whose access is all that was ever decided."""
         made = [
-            (x.kind, x.end_s, x.item_id, x.access) for x in self._decisions[item["recording_id"]]
+            (x.kind, x.end_s, x.item_id, x.access, x.stream, x.channel)
+            for x in self._decisions[item["recording_id"]]
         ]
-        own = [("access", None, item["id"], item["access"])]
+        own = [("access", None, item["id"], item["access"], item["stream"], item["channel"])]
         return made == own and not item["tape_id"] and item["recording_id"] not in self._copies
 
-    def _brought_by_copies(self, recording_id: str) -> Iterator[Interval]:
+    def _brought_by_copies(self, recording_id: str, channels: Channels) -> Iterator[Interval]:
+        """A copy may have its channels swapped or mixed, so those of all of them count."""
         for copy in copies.reachable(self._copies, recording_id):
-            for each in self.of(copy.recording_id, copy.last_decision).restrictions_on_copies():
+            for each in self.of(
+                copy.recording_id, None, copy.last_decision
+            ).restrictions_on_copies():
                 # Where the offset is unknown, any second may be the restricted one.
                 moved = each._replace(start_s=0, end_s=math.inf)
                 if copy.offset_s is not None:
                     start_s = each.start_s - copy.offset_s if each.start_s else 0
                     moved = each._replace(start_s=start_s, end_s=each.end_s - copy.offset_s)
-                yield from self.of(recording_id).less_lifted(moved)
+                yield from self.of(recording_id, channels).less_lifted(moved)
 
 
 def update_holds(database: Database) -> None:

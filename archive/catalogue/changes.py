@@ -10,6 +10,7 @@ from archive.catalogue.timeline import RESTRICTED
 from archive.store import corrections, items, locations, log, merged, recordings, rows, values
 from archive.store.items import Placing
 from indexer.errors import FonesError
+from indexer.sources.playback import MIX, Channels
 from indexer.store.database import Database
 
 _BATCH_ITEMS = 1_000
@@ -59,14 +60,18 @@ class ChangeSet:
         start_s: float = 0.0,
         end_s: float | None = None,
         number: int | None = None,
+        channels: Channels = MIX,
     ) -> str:
         """Add a restricted item, and give its id."""
-        placing = Placing(recording_id, start_s, end_s, number=number)
+        placing = Placing(recording_id, start_s, end_s, False, number, *channels)
         self.place(item_id := new_item_id(self.database, placing), placing)
         return item_id
 
     def set_span(self, item_id: str, start_s: float, end_s: float | None) -> None:
         self.place(item_id, replace(self._placing(item_id), start_s=start_s, end_s=end_s))
+
+    def set_channels(self, item_id: str, channels: Channels) -> None:
+        self.place(item_id, replace(self._placing(item_id), **channels._asdict()))
 
     def set_container(self, item_id: str, is_container: bool = True) -> None:
         self.place(item_id, replace(self._placing(item_id), is_container=is_container))

@@ -4,12 +4,13 @@ import math
 import sqlite3
 from collections.abc import Mapping
 
-from archive.catalogue.access import Timelines
+from archive.catalogue.access import Timelines, channels_of
 from archive.catalogue.changes import ChangeSet
 from archive.catalogue.timeline import METADATA, PUBLIC, RESTRICTED, is_stricter, strictest
 from archive.store import decisions, items, log
 from archive.store.decisions import Decision
 from indexer.errors import FonesError
+from indexer.sources.playback import MIX
 from indexer.store.database import Database
 
 _COLUMNS = (
@@ -21,11 +22,13 @@ _COLUMNS = (
     "is_container",
     "access",
     "embargo",
+    "stream",
+    "channel",
 )
 
 
 def decide_access(changes: ChangeSet, levels: Mapping[str, str], *, lift: bool = False) -> None:
-    """Set each item's access, and decide so on the seconds that it now covers.
+    """Set each item's access, and decide so on the seconds and channels that it now covers.
 
     With `lift`, restrictions that were made under other items and copies are overruled.
     """
@@ -47,7 +50,7 @@ def decide_access(changes: ChangeSet, levels: Mapping[str, str], *, lift: bool =
             kinds = []
         if lift and _is_restricted_by_others(timelines, item, level):
             kinds.insert(0, "lift")
-        made += [_decision(changes, kind, item, level) for kind in kinds]
+        made += [x for kind in kinds for x in _widened(_decision(changes, kind, item, level), item)]
         logged += [(item["id"], "access", item["access"], level)] if kinds else []
     if logged:
         log.add_changes(database, changes.number, "access", logged)
@@ -62,7 +65,7 @@ def decide_embargo(changes: ChangeSet, item_id: str, until: str | None) -> None:
     if item["embargo"] != until:
         changes.set_embargo(item_id, until)
         decision = _decision(changes, "embargo", item, RESTRICTED if until else PUBLIC)
-        decisions.add(changes.database, [decision._replace(until=until)])
+        decisions.add(changes.database, _widened(decision._replace(until=until), item))
 
 
 def bring_decisions(
@@ -84,7 +87,7 @@ def bring_decisions(
 
 
 def extend_restrictions(changes: ChangeSet, item_id: str) -> None:
-    """A song that a person restricted or embargoed is so on the seconds that it has moved to."""
+    """A song that a person restricted or embargoed is so on the sound that it has moved to."""
     (item,) = items.overviews(changes.database, [item_id], *_COLUMNS)
     for old in _latest(decisions.under_item(changes.database, item["recording_id"], item_id)):
         if old.access != PUBLIC:
@@ -103,7 +106,7 @@ def follow_timeline(changes: ChangeSet, at_most: Mapping[str, str]) -> None:
     rows = items.overviews(changes.database, at_most, *_COLUMNS)
     timelines = Timelines(changes.database, {item["recording_id"] for item in rows})
     for item in rows:
-        timeline, span_s = timelines.of(item["recording_id"]), _span_s(item)
+        timeline, span_s = timelines.of(item["recording_id"], channels_of(item)), _span_s(item)
         standing = [
             x for x in timeline.restrictions(*span_s) if x.decision and not x.decision.until
         ]
@@ -124,7 +127,16 @@ def _span_s(item: sqlite3.Row) -> tuple[float, float]:
 
 def _decision(changes: ChangeSet, kind: str, item: sqlite3.Row, level: str) -> Decision:
     span_s = item["start_s"], None if item["is_whole"] else item["end_s"]
-    return Decision(kind, item["recording_id"], *span_s, item["id"], level, None, changes.number)
+    made = Decision(kind, item["recording_id"], *span_s, item["id"], level, None, changes.number)
+    return made._replace(stream=item["stream"], channel=item["channel"])
+
+
+def _widened(decision: Decision, item: sqlite3.Row) -> list[Decision]:
+    """A split tape's bar or embargo is on all its songs, whichever channels they are of."""
+    if not item["is_container"]:
+        return [decision]
+    mixed = decision._replace(channel=None)
+    return [mixed._replace(**MIX._asdict()), *([mixed] if mixed.stream else [])]
 
 
 def _is_released(database: Database, timelines: Timelines, item: sqlite3.Row) -> bool:
@@ -132,7 +144,7 @@ def _is_released(database: Database, timelines: Timelines, item: sqlite3.Row) ->
     if not (recording_id := item["recording_id"]):
         made = [x for x in decisions.under_item(database, None, item["id"]) if x.kind == "access"]
         return bool(made) and made[-1].access == PUBLIC
-    timeline, span_s = timelines.of(recording_id), _span_s(item)
+    timeline, span_s = timelines.of(recording_id, channels_of(item)), _span_s(item)
     own = (
         x.decision for x in timeline.restrictions(*span_s) if x.decision and not x.decision.until
     )
@@ -144,5 +156,5 @@ def _is_released(database: Database, timelines: Timelines, item: sqlite3.Row) ->
 def _is_restricted_by_others(timelines: Timelines, item: sqlite3.Row, level: str) -> bool:
     return bool(item["recording_id"]) and any(
         is_stricter(each.access, level)
-        for each in timelines.restrictions(item["recording_id"], *_span_s(item))
+        for each in timelines.restrictions(item["recording_id"], channels_of(item), *_span_s(item))
     )

@@ -36,7 +36,7 @@ def dublin_core(item: Item, *, address: str | None = None) -> list[tuple[str, st
         pairs += [(element, value) for field in fields for value in values.get(field, ())]
     pairs.append(("type", "Dataset" if item.kind in ("midi", "pitch") else "Sound"))
     if item.end_s is not None:
-        pairs.append(("format", f"PT{round(item.end_s - item.start_s)}S"))
+        pairs.append(("format", f"PT{round(item.length_s)}S"))
     return list(dict.fromkeys(pairs))
 
 

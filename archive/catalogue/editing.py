@@ -9,6 +9,7 @@ from archive.catalogue.changes import ChangeSet
 from archive.catalogue.deciding import decide_access, decide_embargo, follow_timeline
 from archive.catalogue.headings import field_headed
 from archive.catalogue.items import Item, items_overlapping, load_items
+from archive.catalogue.playback import PLAYBACK_KEYS, correct_playback
 from archive.catalogue.timeline import RESTRICTED
 from archive.store import items, rows, values
 from archive.store.fields import (
@@ -93,10 +94,14 @@ def enter_values(changes: ChangeSet, wanted: Mapping[str, Mapping[str, tuple[str
 def correct_item(
     changes: ChangeSet, pipeline: Pipeline, item_id: str, name: str, value: Any
 ) -> None:
+    if name in PLAYBACK_KEYS:
+        correct_playback(changes, item_id, name, value)
+        return
     of_items = (each for each in pipeline.extractors if isinstance(each, ItemExtractor))
     if name not in (keys := [key for each in of_items for key in each.corrections]):
+        known = ", ".join((*keys, *PLAYBACK_KEYS))
         raise FonesError(
-            f"{name}: no computed value of this name can be corrected, only {', '.join(keys)};"
+            f"{name}: no computed value of this name can be corrected, only {known};"
             " enter anything else as a field, such as instrument=violin"
         )
     changes.set_correction(item_id, name, value)

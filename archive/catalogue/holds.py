@@ -54,6 +54,10 @@ def hold_of(item: sqlite3.Row, cause: str, intervals: list[Interval]) -> Hold:
     until = decision.until if decision else item["embargo"] if cause == "embargo" else None
     entry, end_s = decision and decision.decided_in, last.end_s if last.end_s < math.inf else None
     span = "its sound"
+    if decision and decision.recording_id == item["recording_id"] and decision.channel:
+        span = f"channel {decision.channel} of its sound"
+    elif cause == "unreleased" and (item["stream"] or item["channel"]):
+        span = f"its sound in this {'channel' if item['channel'] else 'stream'}"
     if any((x.start_s, x.end_s) != (item["start_s"], item["end_s"] or math.inf) for x in intervals):
         span += " from " + " and ".join(
             f"{x.start_s:.1f} s to {x.end_s:.1f} s" for x in intervals[:3]

@@ -18,6 +18,7 @@ from archive.store import copies, items, values
 from archive.store.items import Placing
 from archive.store.locations import Locations
 from indexer.errors import FonesError
+from indexer.sources.playback import MIX, Channels, Playback
 from indexer.store.database import Database
 
 FROM_FILES = ("title", "performer")  # Fields that a file's tags or name fill until a person does.
@@ -46,6 +47,21 @@ class Item:
     computed_fields: tuple[str, ...]  # Those in `metadata` that no person entered.
     inherited_fields: tuple[str, ...]  # Those that a song has from its tape.
     renamed: Mapping[str, tuple[str, ...]]  # The fields in which others are shown public names.
+    speed: float = 1.0  # It is to be heard so many times as fast as its file.
+    channels: Channels = MIX
+
+    @property
+    def playback(self) -> Playback:
+        return Playback(self.speed, self.channels)
+
+    def played_s(self, file_s: float | None) -> float:
+        """Where a time of the file lies in the item's own sound."""
+        return ((file_s or self.start_s) - self.start_s) / self.speed
+
+    @property
+    def length_s(self) -> float:
+        """As it is played."""
+        return self.played_s(self.end_s)
 
     @property
     def published_as(self) -> str:
@@ -57,6 +73,8 @@ class Item:
 
 def new_item_id(database: Database, placing: Placing) -> str:
     seed = f"{placing.recording_id or os.urandom(16).hex()} {placing.start_s} {placing.end_s}"
+    if placing.channels != MIX:
+        seed += f" {placing.stream} {placing.channel}"
     return items.new_id(database, "items", seed)
 
 
@@ -87,6 +105,8 @@ def load_items(database: Database, item_ids: Collection[str]) -> dict[str, Item]
             source=row["path"] and locations.folder(row["root_id"]) / row["path"],
             is_whole=bool(row["is_whole"]),
             is_container=bool(row["is_container"]),
+            speed=row["speed"],
+            channels=Channels(row["stream"], row["channel"]),
             technical=json.loads(row["technical"] or "{}"),
             metadata=metadata,
             renamed={} if own is None else public_names(people).changed_values(metadata, own),
@@ -102,9 +122,13 @@ def load_item(database: Database, item_id: str) -> Item:
 
 
 def items_overlapping(database: Database, item: Item, start_s: float, end_s: float) -> list[str]:
-    """The items that share any of this stretch of an item's recording."""
+    """The items that share any of this stretch of an item's recording, on its channels."""
     others = items.on_recording(database, item.recording_id)
-    return [each for each, placing in others.items() if placing.overlaps(start_s, end_s)]
+    return [
+        each
+        for each, placing in others.items()
+        if placing.overlaps(start_s, end_s) and placing.channels.overlaps(item.channels)
+    ]
 
 
 def public_elsewhere(database: Database, item: Item) -> list[Item]:

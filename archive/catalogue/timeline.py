@@ -11,16 +11,20 @@ in order, and each touches only its own span:
 | lift | a confirmation | eases other items' restrictions and embargoes to its level |
 | release | an upgrade, or a publication | releases up to that level, and lifts nothing |
 | new sound | accepting a changed file | ends every release of sound; descriptions stay released |
+
+Each channel has a timeline of its own. A decision on the usual mix releases what was heard in that;
+but it restricts the file's other streams too, which may be other microphones at the same event.
 """
 
 import math
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from operator import attrgetter
 from typing import NamedTuple
 
 from archive.store.decisions import Decision
+from indexer.sources.playback import MIX, Channels
 
 ACCESS_LEVELS = RESTRICTED, METADATA, PUBLIC = (
     "restricted",
@@ -72,20 +76,23 @@ class Intervals:
 
 
 _ALL_TIME = Interval(0, math.inf, RESTRICTED)
+# Under which item it was made, whether it is an embargo, and whether this channel was unheard.
+_Key = tuple[str | None, bool, bool]
 
 
 class Timeline:
-    """One recording's. `today` is an ISO date, on which some embargoes have ended."""
+    """That of one channel. `today` is an ISO date, on which some embargoes have ended."""
 
-    def __init__(self, decisions: Iterable[Decision], today: str) -> None:
-        self._today = today
+    def __init__(self, decisions: Iterable[Decision], today: str, channel: Channels = MIX) -> None:
+        self._today, self._channel = today, channel
         self._releases = Intervals()
         self._releases.put(_ALL_TIME)
-        self._restrictions: dict[tuple[str | None, bool], Intervals] = defaultdict(Intervals)
+        self._restrictions: dict[_Key, Intervals] = defaultdict(Intervals)
         self._of_opened_tapes: list[Interval] = []
         self._lifts: list[Interval] = []
         for decision in decisions:
-            self._apply(decision)
+            if decision.channels == MIX or decision.channels.overlaps(channel):
+                self._apply(decision)
 
     def releases(self, start_s: float, end_s: float) -> list[Interval]:
         """They cover the span. Seconds that nobody released are restricted, with no decision."""
@@ -125,22 +132,55 @@ class Timeline:
     def _apply(self, decision: Decision) -> None:
         kind = decision.kind
         new = Interval(decision.start_s, decision.end_s or math.inf, decision.access, decision)
-        if kind in ("access", "release"):
+        is_unheard = not decision.channels.overlaps(self._channel)
+        if kind in ("access", "release") and not (is_unheard and new.access == PUBLIC):
             self._releases.put(new)
-        if kind == "bar" and new.access == PUBLIC:
-            lifted = self._restrictions[decision.item_id, False].within(0, math.inf)
-            self._of_opened_tapes += [each for each in lifted if each.access != PUBLIC]
         if kind in ("access", "bar", "embargo"):
-            self._restrictions[decision.item_id, kind == "embargo"].put(new)
-        if kind == "lift":
+            self._replace_restriction(new, decision, is_unheard=is_unheard)
+        if kind == "lift" and not is_unheard:
             self._lifts.append(new)
-            for (item_id, _), of_item in self._restrictions.items():
+            for (item_id, *_), of_item in self._restrictions.items():
                 if item_id != decision.item_id:
                     _ease(of_item, new)
         if kind == "new sound":
             for each in self._releases.within(0, math.inf):
                 if each.access == PUBLIC:
                     self._releases.put(each._replace(access=METADATA, decision=decision))
+
+    def _replace_restriction(self, new: Interval, decision: Decision, *, is_unheard: bool) -> None:
+        """Who has not heard a stream does not end a restriction that was made on that stream."""
+        key = decision.item_id, decision.kind == "embargo"
+        own = self._restrictions[*key, is_unheard]
+        if decision.kind == "bar" and new.access == PUBLIC:
+            self._of_opened_tapes += [x for x in own.within(0, math.inf) if x.access != PUBLIC]
+        own.put(new)
+        if decision.stream:
+            self._restrictions[*key, True].put(new._replace(access=PUBLIC))
+
+
+class Mixture:
+    """The timelines of the channels that are heard together. The strictest of them counts."""
+
+    def __init__(self, timelines: Iterable[Timeline]) -> None:
+        self._timelines = list(timelines)
+
+    def releases(self, start_s: float, end_s: float) -> list[Interval]:
+        return self._of_all(lambda each: each.releases(start_s, end_s))
+
+    def restrictions(self, start_s: float, end_s: float) -> list[Interval]:
+        return self._of_all(lambda each: each.restrictions(start_s, end_s))
+
+    def restrictions_on_copies(self) -> list[Interval]:
+        return self._of_all(lambda each: each.restrictions_on_copies())
+
+    def less_lifted(self, restriction: Interval) -> list[Interval]:
+        return self._of_all(lambda each: each.less_lifted(restriction))
+
+    def _of_all(self, ask: Callable[[Timeline], Iterable[Interval]]) -> list[Interval]:
+        if len(self._timelines) == 1:
+            return list(ask(self._timelines[0]))
+        found = dict.fromkeys(x for each in self._timelines for x in ask(each))
+        return sorted(found, key=attrgetter("start_s"))
 
 
 def _ease(restrictions: Intervals, lift: Interval) -> None:

@@ -105,7 +105,8 @@ def _in_words(value: Any) -> str:
             return "a record without sound"
         case {"recording_id": _, "start_s": start_s, "end_s": end_s, "is_container": is_container}:
             end = "the end" if end_s is None else f"{end_s:g} s"
-            return f"{start_s:g} s to {end}" + (", as a container" if is_container else "")
+            heard = "".join(f", {x} {value[x]}" for x in ("stream", "channel") if value.get(x))
+            return f"{start_s:g} s to {end}{heard}" + (", as a container" if is_container else "")
         case [str(), *_]:
             text = "; ".join(map(str, value))
         case [dict(), *_]:

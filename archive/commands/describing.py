@@ -32,7 +32,7 @@ def _print(described: "Description", *, pitch: bool) -> None:
     if pitch and described.pitch:
         say("time_s,hz")
         for frame, hz in enumerate(described.pitch.hz.tolist()):
-            print(f"{described.pitch.start_s + frame * HOP_S:.3f},{hz:.2f}")
+            print(f"{(described.pitch.start_s + frame * HOP_S) * described.speed:.3f},{hz:.2f}")
 
 
 def _rows(described: "Description") -> Iterator[tuple[str, object]]:
@@ -61,11 +61,22 @@ def _rows(described: "Description") -> Iterator[tuple[str, object]]:
     if described.duration_s is not None:
         start = f" from {clock(item.start_s)}" if item and item.start_s else ""
         yield "duration", clock(described.duration_s) + start
+    yield from _transfer_rows(described)
     yield "format", _in_words(described.technical) or described.kind
     if described.pitch:
         voiced_s = described.pitch.voiced_s
         yield "melody", f"heard for {clock(voiced_s)}" if voiced_s else "none heard"
     yield from _computed_rows(described)
+
+
+def _transfer_rows(described: "Description") -> Iterator[tuple[str, object]]:
+    if item := described.item:
+        if "speed" in described.corrected:
+            yield "speed (corrected)", f"× {item.speed:g}, so it lasts {clock(item.length_s)}"
+        for name, number in item.channels._asdict().items():
+            yield f"{name} (chosen)", number
+    for notice in described.notices:
+        yield "notice", notice.reason
 
 
 def _tag_rows(described: "Description") -> Iterator[tuple[str, object]]:
@@ -74,6 +85,9 @@ def _tag_rows(described: "Description") -> Iterator[tuple[str, object]]:
         if not (item and name in item.computed_fields):  # Those have been shown.
             for number, line in enumerate("; ".join(texts).splitlines()):
                 yield "" if number else f"{name} (from the file)", line
+    if item and (offered := [x for x, y in described.suggestions.items() if y["origin"] == "file"]):
+        accept = f"`archive edit {item.id} --accept {offered[0]}` enters one."
+        yield "its file offers", f"{', '.join(offered)}. {accept}"
 
 
 def _computed_rows(described: "Description") -> Iterator[tuple[str, object]]:
@@ -126,6 +140,6 @@ def _in_words(value: Any) -> str:
         case dict():
             shown = {key: _in_words(each) for key, each in value.items()}
             return ", ".join(f"{key} {text}" for key, text in shown.items() if text)
-        case list():
+        case list() | tuple():
             return ", ".join(map(_in_words, value))
     return str(value)

@@ -47,7 +47,15 @@ def edit(
     ] = False,
     correct: Annotated[
         list[str] | None,
-        typer.Option(metavar="KEY=VALUE", help="Overrule a computed value: tonic_hz=146.8."),
+        typer.Option(metavar="KEY=VALUE", help="Such as tonic_hz=146.8, speed=2 or channel=right."),
+    ] = None,
+    accept: Annotated[
+        list[str] | None,
+        typer.Option(metavar="FIELD[=VALUE]", help="Enter what its file or a model suggests."),
+    ] = None,
+    reject: Annotated[
+        list[str] | None,
+        typer.Option(metavar="FIELD[=VALUE]", help="Withdraw such a suggestion for good."),
     ] = None,
     where: WhereOption = None,
     dry_run: DryRunOption = False,
@@ -64,11 +72,13 @@ def edit(
     edits = {name: [value] for name, value in decided.items() if value is not None}
     for field, value in map(pair, values or ()):
         edits.setdefault(field, []).append(value)
-    corrections = {key: _value(text) for key, text in map(pair, correct or ())}
-    if not (edits or corrections):
+    of_stream_first = sorted(map(pair, correct or ()), key=lambda each: each[0] != "stream")
+    corrections = {key: _value(text) for key, text in of_stream_first}
+    if not (edits or corrections or accept or reject):
         raise FonesError("say what to change, such as title=Dillirga or --access public")
     with archive.Archive(folder) as opened:
         if not item or dry_run or any(name.endswith(SIGNS) for name in edits):
+            _refuse_verdicts(accept or reject)
             chosen = {"items": [item] if item else [], "where": conditions(where), "lift": lift}
             options = {"corrections": corrections, "new_fields": new_field, "dry_run": dry_run}
             edit_many(opened, edits, json=json, **chosen, **options)
@@ -77,9 +87,11 @@ def edit(
         def apply(item: str) -> list["Change"]:
             with opened.database.transaction():
                 earlier = len(opened.changes(item))
-                opened.edit(item, edits, new_fields=new_field, lift=lift)
+                # First, so that an access is decided on the channel that is chosen with it.
                 for key, value in corrections.items():
                     opened.correct(item, key, value)
+                _decide(opened, item, accept or [], reject or [])
+                opened.edit(item, edits, new_fields=new_field, lift=lift)
                 return opened.changes(item)[earlier:]
 
         def as_json(_: object) -> dict[str, Any]:
@@ -89,6 +101,17 @@ def edit(
         print_holds([edited := opened.item(item)])
         if values:
             ask_about_names(opened, edited.id)
+
+
+def _decide(opened: "archive.Archive", item: str, accept: list[str], reject: list[str]) -> None:
+    for texts, decide in ((reject, opened.reject_suggestion), (accept, opened.accept_suggestion)):
+        for field, _, value in (text.partition("=") for text in texts):
+            decide(item, field.strip(), value.strip() or None)
+
+
+def _refuse_verdicts(verdicts: list[str] | None) -> None:
+    if verdicts:
+        raise FonesError("--accept and --reject take one item, and no --dry-run, += or -=")
 
 
 def _value(text: str) -> Any:

@@ -1,6 +1,5 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -92,6 +91,8 @@ def print_notices(report: "IngestReport") -> None:
             complain(f"{file.path}: {notice.format(file.detail)}")
         if file.damage:
             complain(f"{file.path}: damaged, and ingested as far as it decodes ({file.damage})")
+        for each in file.notices:
+            complain(f"{file.path}: {each.reason}")
     complain_of_each(report.with_new_sound, _NEW_SOUND)
     print_holds(report.held_back)
     if report.metadata:
@@ -155,7 +156,11 @@ def _json_lines(paths: Sequence[Path], report: "IngestReport") -> Iterator[dict[
         if files and (files[0].path, files[0].outcome) == (located, "failed"):
             yield {"source": str(path), "error": f"{path}: {files[0].detail}"}
         else:
-            listed = [asdict(each) | {"path": str(each.path)} for each in files]
+            listed = [
+                vars(each)
+                | {"path": str(each.path), "notices": [x.as_json() for x in each.notices]}
+                for each in files
+            ]
             yield {"source": str(path), **_counts(files), "files": listed}
     if report.metadata:
         yield import_json(report.metadata)

@@ -19,7 +19,7 @@ from archive.store.locations import Location, SeenFile
 from indexer.errors import FonesError
 from indexer.features.pipeline import Analysis, Job, Span
 from indexer.sources.pitch_csv import NotAPitchTrack
-from indexer.store.features import file_fact, save_analysis, save_facts
+from indexer.store.features import file_fact, save_analysis, save_facts, stream_heard
 
 _REPLACED = "replaced by another recording"
 _REMOVED = "its item was removed meanwhile"
@@ -155,7 +155,9 @@ class Intake:
             self._custody.note_retagging(recording_id, file)
             self._add_copy(recording_id, file)
             assert result.facts
-            save_facts(self._database, recording_id, result.facts)
+            # People have decided on the stream that was heard before, whichever is chosen now.
+            if result.facts.technical.get("stream") == stream_heard(self._database, recording_id):
+                save_facts(self._database, recording_id, result.facts)
         elif not self._may_add:
             self._note(file, Outcome.PASSED_OVER)
         else:

@@ -12,6 +12,7 @@ from archive.store import corrections, items
 from archive.store.locations import Locations
 from indexer.errors import FonesError
 from indexer.features.pipeline import Job, Span
+from indexer.sources.playback import AS_IT_IS
 from indexer.store.database import Database
 from indexer.store.features import (
     file_fact,
@@ -21,6 +22,7 @@ from indexer.store.features import (
     recording_features,
     save_analysis,
     stale_recordings,
+    stream_heard,
 )
 
 
@@ -35,11 +37,15 @@ def load_job(
             placing.end_s,
             corrections.of_item(database, item_id),
             {} if afresh else item_features(database, item_id),
+            placing.channels,
         )
         for item_id, placing in items.on_recording(database, recording_id).items()
     )
     features = {} if afresh else recording_features(database, recording_id)
-    return Job(path, kind_of(database, recording_id), features, spans)
+    # Once a person has chosen another stream, the usual one must not come to mean that.
+    is_free = afresh and not any(each.channels.stream for each in spans)
+    stream = None if is_free else stream_heard(database, recording_id)
+    return Job(path, kind_of(database, recording_id), features, spans, stream=stream)
 
 
 def work_on_recording_s(database: Database, recording_id: str) -> float:
@@ -50,17 +56,27 @@ def work_on_recording_s(database: Database, recording_id: str) -> float:
 def for_present_items(runner: Runner, recording_id: str, result: Result) -> Result:
     """A result, fitted to the items as they are now. Call it in the transaction that stores it.
 
-    Only an item that was added, moved or corrected meanwhile is computed again, from the frames.
+    Only an item that was added, moved or corrected meanwhile is computed again, from the frames;
+    or from the file, if it is now to be heard in another way.
     """
     if isinstance(result, FonesError):
         return result
-    now = load_job(runner.database, recording_id, None, afresh=True)
+    database = runner.database
+    now = load_job(database, recording_id, None, afresh=True)
+    if any(each.playback != AS_IT_IS for each in now.spans):
+        stream = result.facts.technical.get("stream") if result.facts else None
+        now = replace(
+            now,
+            path=paths_to_read(database, [recording_id])[recording_id],
+            stream=stream or stream_heard(database, recording_id),
+        )
     spans = (replace(x, features=result.item_features.get(x.item_id, {})) for x in now.spans)
     job = replace(now, features=result.features, spans=tuple(spans))
     (fitted,) = attempt_all(runner.pipeline, [job])
     if isinstance(fitted, FonesError):
         return fitted
-    return replace(result, item_features=fitted.item_features)
+    complete = result.complete and fitted.complete
+    return replace(result, item_features=fitted.item_features, complete=complete)
 
 
 def paths_to_read(database: Database, recording_ids: Collection[str]) -> dict[str, Path | None]:

@@ -5,6 +5,7 @@ from enum import StrEnum
 from pathlib import Path
 
 from archive.catalogue.items import Item
+from archive.catalogue.notices import Notice
 from archive.catalogue.sheets.importing import ImportReport
 
 
@@ -27,6 +28,7 @@ class FileResult:
     outcome: Outcome
     detail: str | None = None  # Why it failed or was passed over, or its duplicate or old path.
     damage: str | None = None
+    notices: tuple[Notice, ...] = ()  # What seems wrong with the transfer of one that was added.
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,7 @@ from archive.catalogue.awaiting import attach_awaited_files
 from archive.catalogue.changes import ChangeSet
 from archive.catalogue.finding import ItemFinder
 from archive.catalogue.items import Item, load_items
+from archive.catalogue.notices import notices_of, with_any
 from archive.catalogue.sheets.importing import ImportReport, import_table
 from archive.catalogue.sheets.table import MetadataTable
 from archive.ingest.copies import note_copies
@@ -21,6 +22,7 @@ from archive.ingest.scan import locate, scan
 from archive.progress import Progress
 from archive.splitting.track_list import divide
 from archive.store import items, log
+from archive.store.locations import Locations
 from archive.store.views import rebuild_views
 from archive.studies.classifiers import suggest_for_new_items
 from archive.studies.families.upkeep import keep_up
@@ -55,7 +57,7 @@ def ingest(
         )
     return replace(
         refreshed,
-        files=(*files, *again.failures, *refreshed.files),
+        files=(*_with_notices(runner.database, files), *again.failures, *refreshed.files),
         reanalysed=refreshed.reanalysed + again.reanalysed,
         with_new_sound=tuple(again.with_new_sound.values()),
         metadata=imported,
@@ -83,6 +85,16 @@ def catch_up_families(runner: Runner) -> None:
         refresh(runner)
         runner.indexes.update()
         keep_up(runner.database, runner.indexes, runner.report_progress)
+
+
+def _with_notices(database: Database, files: Sequence[FileResult]) -> list[FileResult]:
+    new = {each.path for each in files if each.outcome in (Outcome.ADDED, Outcome.ACCEPTED)}
+    locations, notices = Locations(database), {}
+    for recording_id in with_any(database) if new else ():
+        for path in new.intersection(x.path for x in locations.of_recording(recording_id)):
+            own = load_items(database, items.on_recording(database, recording_id)).values()
+            notices[path] = tuple(x for item in own for x in notices_of(database, item))
+    return [replace(x, notices=notices[x.path]) if x.path in notices else x for x in files]
 
 
 def _held_back(

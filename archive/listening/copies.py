@@ -9,13 +9,15 @@ import numpy as np
 
 from archive.catalogue.items import Item
 from archive.catalogue.outputs import LISTENING_FOLDER, drafting, sweep_drafts
-from archive.listening.mp3 import sounded, span_of, write_mp3
+from archive.listening.mp3 import sounded, write_mp3
 from archive.store.locations import Locations, sha256_of
 from archive.store.recordings import current_hashes
 from indexer.errors import FonesError
 from indexer.pitch.extractor import PITCH
 from indexer.pitch.track import HOP_S, PitchTrack
 from indexer.seals import is_intact, is_sealed, seal, unseal
+from indexer.sources.audio_spans import span_of
+from indexer.sources.playback import AS_IT_IS
 from indexer.store.database import Database
 from indexer.store.features import file_fact, load_feature
 
@@ -28,9 +30,11 @@ class SoundChangedError(FonesError):
 
 
 def copy_name(database: Database, item: Item) -> str:
-    """A name, with no extension, that changes when the item's sound or span does."""
+    """A name, with no extension, that changes when the item's sound, span or playback does."""
     sound = file_fact(database, item.recording_id, "sound_sha256")
-    made_from = (VERSION, sound, item.start_s, item.end_s)
+    made_from: tuple[object, ...] = (VERSION, sound, item.start_s, item.end_s)
+    if item.playback != AS_IT_IS:
+        made_from += (item.speed, *item.channels)
     return f"{item.id}-{hashlib.sha256(repr(made_from).encode()).hexdigest()[:8]}"
 
 
@@ -39,7 +43,7 @@ def own_pitch(database: Database, item: Item) -> PitchTrack:
     track = load_feature(database, item.id, PITCH.name)
     if not isinstance(track, PitchTrack):
         raise FonesError("it has not been analysed; run `archive ingest`")
-    before = max(0, round((track.start_s - item.start_s) / HOP_S))
+    before = max(0, round((track.start_s - item.start_s / item.speed) / HOP_S))
     return PitchTrack(np.pad(track.hz, (before, 0)))
 
 
@@ -47,8 +51,8 @@ def write_copy(database: Database, item: Item, path: Path) -> None:
     if item.kind == "audio":
         # The stream and the length that were analysed, whatever a newer reader would find.
         end_s = item.end_s and item.end_s + item.is_whole * _ROUNDING_S
-        stream = item.technical.get("stream") or 1
-        frames = span_of(checked_source(database, item), item.start_s, end_s, stream)
+        source, stream = checked_source(database, item), item.technical.get("stream")
+        frames = span_of(source, item.start_s, end_s, item.playback, stream)
     else:
         frames = sounded(own_pitch(database, item))
     with drafting(path) as draft:

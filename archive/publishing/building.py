@@ -159,4 +159,5 @@ def _check_unchanged(source: Database, added: Collection[str], chosen: Sequence[
 
 
 def _outline(chosen: Chosen) -> tuple[object, ...]:
-    return chosen.item.published_as, chosen.values, chosen.item.start_s, chosen.item.end_s
+    item = chosen.item
+    return item.published_as, chosen.values, item.start_s, item.end_s, item.playback

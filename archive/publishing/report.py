@@ -134,7 +134,9 @@ def _releases(
 def _entry_of(source: Database, timelines: Timelines, item: Item) -> int | None:
     """That of the latest release of any of its seconds."""
     if item.recording_id:
-        releases = timelines.of(item.recording_id).releases(item.start_s, item.end_s or math.inf)
+        releases = timelines.of(item.recording_id, item.channels).releases(
+            item.start_s, item.end_s or math.inf
+        )
         made = [each.decision for each in releases if each.decision]
     else:
         made = decisions.under_item(source, None, item.id)

@@ -46,7 +46,7 @@ def published_corrections(database: Database, item: Item, *, with_sound: bool) -
     for name in said.keys() & TIMED_CORRECTIONS if with_sound else ():
         kept[name] = [
             asdict(each)
-            | {key: round(getattr(each, key) - item.start_s, 3) for key in ("start_s", "end_s")}
+            | {key: round(item.played_s(getattr(each, key)), 3) for key in ("start_s", "end_s")}
             for each in within(as_stretches(said[name]), item.start_s, item.end_s or 0)
         ]
     return kept

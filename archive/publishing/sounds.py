@@ -23,6 +23,7 @@ from indexer.features.codec import encode
 from indexer.features.pipeline import Job
 from indexer.features.reading import FileFacts
 from indexer.pitch.extractor import PITCH
+from indexer.sources.playback import AS_IT_IS
 from indexer.store.database import Database
 from indexer.store.features import save_analysis
 
@@ -81,7 +82,7 @@ def analyse_sounds(
         (span,) = job.spans
         if kept := _earlier_job(earlier, item, path):
             known = kept
-        elif item.is_whole:
+        elif _is_as_ingested(item):
             known = without_damage(load_job(source, str(item.recording_id), None))
         elif item.kind == "audio":
             return job
@@ -98,12 +99,12 @@ def analyse_sounds(
             raise FonesError(f"{item_id}: {result}")
         item = items[item_id]
         (sha256,) = current_hashes(target, recording_id_of(item))
-        facts = FileFacts(_duration_s(item), sha256, None, None, None, {})
+        facts = FileFacts(item.length_s, sha256, None, None, None, {})
         save_analysis(target, runner.pipeline, recording_id_of(item), replace(result, facts=facts))
 
     def work_s(item: Item) -> float:
-        decoded = item.kind == "audio" and not item.is_whole
-        return work_on_sound_s(_duration_s(item), decoded=decoded)
+        decoded = item.kind == "audio" and not _is_as_ingested(item)
+        return work_on_sound_s(item.length_s, decoded=decoded)
 
     runner.run("Analysing", {each: work_s(items[each]) for each in paths}, prepare, store)
 
@@ -116,5 +117,6 @@ def _earlier_job(earlier: Database | None, item: Item, path: Path) -> Job | None
     return job if without_damage(job) == job else None
 
 
-def _duration_s(item: Item) -> float:
-    return (item.end_s or item.start_s) - item.start_s
+def _is_as_ingested(item: Item) -> bool:
+    """Only then do its recording's frames tell of nothing but its own sound."""
+    return item.is_whole and item.playback == AS_IT_IS

@@ -22,7 +22,7 @@ class Match:
     source: Path | None
     score: float
     confidence: float | None  # That it is the same tune; None where no melody was matched.
-    start_s: float  # From the start of the recording. The whole item, if no passage was matched.
+    start_s: float  # In the file's own seconds. The whole item, if no passage was matched.
     end_s: float | None
     transposition_cents: float | None  # How far the query lies above the match.
     tempo_ratio: float | None  # How many times as fast the query is.
@@ -89,8 +89,8 @@ def _of_passage(item: Item, match: "MelodyMatch") -> Match:
         source=item.source,
         score=round(float(match.score), 4),
         confidence=round(float(match.confidence), 4),
-        start_s=round(float(match.start_s), 2),
-        end_s=round(float(match.end_s), 2),
+        start_s=round(float(match.start_s) * item.speed, 2),
+        end_s=round(float(match.end_s) * item.speed, 2),
         transposition_cents=round(match.transposition_cents),
         tempo_ratio=round(float(match.tempo_ratio), 3),
         scores=_rounded(match.scores),

@@ -49,4 +49,5 @@ def passage_of(
             "the passage must start before it ends, and lie between "
             f"{item.start_s:.1f} s and {item.end_s:.1f} s"
         )
-    return track.between(start_s, end_s), items_overlapping(database, item, start_s, end_s)
+    passage = track.between(start_s / item.speed, end_s / item.speed)
+    return passage, items_overlapping(database, item, start_s, end_s)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from archive.catalogue.finding import ItemFinder, find_item
 from archive.catalogue.items import items_overlapping
 from archive.queries.answers import Answer, check_top, name_matches
+from archive.store import corrections
 from archive.text.folding import fold
 from archive.workspace import Workspace
 from indexer.errors import FonesError
@@ -13,6 +14,7 @@ from indexer.features.registry import INDEXED_MELODY
 from indexer.features.values import Summary
 from indexer.motifs.extractors import MOTIFS, SHORTEST_SOUGHT_S
 from indexer.pitch.track import PitchTrack
+from indexer.sources.playback import rescaled
 from indexer.store.database import Database
 from indexer.store.features import load_feature
 
@@ -36,13 +38,15 @@ class StoredMotif:
 def motifs_of(database: Database, item_id: str) -> tuple[StoredMotif, ...]:
     stored = load_feature(database, item_id, MOTIFS.name)
     spans_s: dict[str, list[tuple[float, float]]] = {}
-    for motif in stored.values["motifs"] if isinstance(stored, Summary) else ():
+    speed = corrections.speed_of(database, item_id)
+    for motif in rescaled(stored.values["motifs"], speed) if isinstance(stored, Summary) else ():
         spans_s.setdefault(motif["label"], []).append((motif["start_s"], motif["end_s"]))
     track = load_feature(database, item_id, INDEXED_MELODY) if spans_s else None
 
     def has_melody(span_s: tuple[float, float]) -> bool:
+        played_s = span_s[0] / speed, span_s[1] / speed
         return (
-            isinstance(track, PitchTrack) and track.between(*span_s).voiced_s >= SHORTEST_SOUGHT_S
+            isinstance(track, PitchTrack) and track.between(*played_s).voiced_s >= SHORTEST_SOUGHT_S
         )
 
     return tuple(
@@ -87,9 +91,11 @@ def find_motif(
     track = load_feature(database, motif.item_id, INDEXED_MELODY)
     if motif.sought_s is None or not isinstance(track, PitchTrack):
         raise FonesError(f"{motif_id}: a motif needs at least {SHORTEST_SOUGHT_S:g} s of melody")
-    itself = items_overlapping(database, find_item(database, motif.item_id), *motif.sought_s)
+    item = find_item(database, motif.item_id)
+    itself = items_overlapping(database, item, *motif.sought_s)
+    played_s = motif.sought_s[0] / item.speed, motif.sought_s[1] / item.speed
     index = workspace.indexes.melody()
-    answer = search_motif(index, track, motif.sought_s, top=top, only=only, exclude=itself)
+    answer = search_motif(index, track, played_s, top=top, only=only, exclude=itself)
     return name_matches(database, motif_id, answer)
 
 

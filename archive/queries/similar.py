@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Collection
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -26,7 +26,7 @@ from indexer.store.features import load_feature
 from query.similarity.melody import Graph
 from query.similarity.overlay import Overlay, overlay
 from query.similarity.search import Song, find_similar
-from query.variants.alignment import Alignment, align
+from query.variants.alignment import Alignment, Course, align
 
 _SUMMARIES = ("motifs", "tonal", "timbre", "instruments")
 
@@ -92,7 +92,13 @@ def compare(workspace: Workspace, first: str | Path, second: str | Path) -> Comp
         raise FonesError(f"{first} and {second} do not both have a melody, nor both sound")
     (match,) = name_similar(database, str(first), nearest).matches
     histograms = overlay_of(song, other_song, nearest.matches[0].shift_cents)
-    return Comparison(own, other, match, histograms, _alignment(song, other_song))
+    if alignment := _alignment(song, other_song):
+        alignment = replace(
+            alignment,
+            first=_in_file_seconds(alignment.first, own.speed, other.speed),
+            second=_in_file_seconds(alignment.second, other.speed, own.speed),
+        )
+    return Comparison(own, other, match, histograms, alignment)
 
 
 def song_of_item(database: Database, item: Item) -> Song:
@@ -127,6 +133,27 @@ def _graph(database: Database) -> Graph:
         partial(families.links, database),
         partial(families.standings, database),
         partial(families.members, database),
+    )
+
+
+def _in_file_seconds(course: Course, speed: float, other_speed: float) -> Course:
+    def other_s(played_s: float | None) -> float | None:
+        return played_s and played_s * other_speed
+
+    return replace(
+        course,
+        times_s=[each * speed for each in course.times_s],
+        other_times_s=list(map(other_s, course.other_times_s)),
+        stretches=[
+            replace(
+                each,
+                start_s=each.start_s * speed,
+                end_s=each.end_s * speed,
+                other_start_s=other_s(each.other_start_s),
+                other_end_s=other_s(each.other_end_s),
+            )
+            for each in course.stretches
+        ],
     )
 
 

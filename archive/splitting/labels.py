@@ -26,7 +26,8 @@ def song_labels(songs: Sequence[Song]) -> list[Stretch]:
 def labelled_songs(labels: list[Stretch], known: Sequence[Song]) -> list[Song]:
     """A label stands for the known song whose id it bears, else for one that it mostly shares.
 
-    Where a label was cut in two, the part that holds more of the song keeps its id.
+    Where a label was cut in two, the part that holds more of the song keeps its id, and both its
+    channels.
     """
     _refuse_segments(labels)
     by_id = {song.id: song for song in known}
@@ -37,7 +38,8 @@ def labelled_songs(labels: list[Stretch], known: Sequence[Song]) -> list[Song]:
         title, item_id = found.groups()
         if item_id and item_id not in by_id:
             raise FonesError(f"{label}: this tape has no song {item_id}; export its labels again")
-        songs.append(song := Song(label.start_s, label.end_s, title or None))
+        channels = by_id[item_id].channels if item_id else None
+        songs.append(song := Song(label.start_s, label.end_s, title or None, channels=channels))
         for old in [by_id[item_id]] if item_id else known:
             longer_s = max(each.end_s - each.start_s for each in (song, old))
             if item_id or song.overlap_s(old) > longer_s / 2:

@@ -10,6 +10,7 @@ from indexer.pitch.extractor import PITCH
 from indexer.pitch.track import PitchTrack
 from indexer.segments.extractors import HEARING
 from indexer.segments.songs import find_songs
+from indexer.sources.playback import rescaled
 from indexer.store.database import Database
 from indexer.store.features import load_feature
 from indexer.timbre.extractors import MOMENTS
@@ -45,5 +46,9 @@ def current_songs(database: Database, tape: Item) -> list[Song]:
     if not (isinstance(hearing, Frames) and isinstance(moments, Frames)):
         raise FonesError("its sound has not been analysed; run `archive ingest` on its file")
     assert isinstance(pitch, PitchTrack)
-    corrected = as_stretches(corrections.of_item(database, tape.id).get("segments"))
-    return [Song(*span_s) for span_s in find_songs(hearing, moments, pitch, corrected)]
+    corrected = as_stretches(
+        rescaled(corrections.of_item(database, tape.id).get("segments"), 1 / tape.speed)
+    )
+    found = find_songs(hearing, moments, pitch, corrected)
+    speed, end_s = tape.speed, tape.end_s or 0
+    return [Song(round(a * speed, 3), min(round(b * speed, 3), end_s)) for a, b in found]

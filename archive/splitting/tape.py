@@ -18,6 +18,7 @@ from archive.store.values import CLEARED, entered
 from archive.text.folding import compose
 from indexer.errors import FonesError
 from indexer.segments.stretches import Stretch, within
+from indexer.sources.playback import SPEED, Channels
 from indexer.store.database import Database
 
 TIMED_CORRECTIONS = ("segments", "motifs")
@@ -30,6 +31,7 @@ class Song:
     end_s: float
     title: str | None = None
     id: str | None = None  # None while it is only proposed.
+    channels: Channels | None = None  # None: those that it has, or if it is new its tape's.
 
     def overlap_s(self, other: "Song") -> float:
         return min(self.end_s, other.end_s) - max(self.start_s, other.start_s)
@@ -46,7 +48,11 @@ class Split:
             "id": self.tape.id,
             "title": self.tape.title,
             "accepted": self.tape.is_container,
-            "items": [asdict(song) for song in self.songs],
+            "items": [
+                {key: each for key, each in vars(song).items() if key != "channels"}
+                | (song.channels or self.tape.channels)._asdict()
+                for song in self.songs
+            ],
         }
 
 
@@ -57,7 +63,7 @@ def songs_of(database: Database, tape: Item) -> list[Item]:
 
 def as_song(item: Item) -> Song:
     assert item.end_s is not None
-    return Song(item.start_s, item.end_s, item.title, item.id)
+    return Song(item.start_s, item.end_s, item.title, item.id, item.channels)
 
 
 def set_songs(changes: ChangeSet, tape: Item, songs: Sequence[Song]) -> None:
@@ -80,8 +86,10 @@ def set_songs(changes: ChangeSet, tape: Item, songs: Sequence[Song]) -> None:
     for place, song in enumerate(songs, 1):
         if old := before.get(song.id or ""):
             item_id = old.id
-            if not _same_span(song, as_song(old)):
+            if has_moved := not _same_span(song, as_song(old)):
                 changes.set_span(item_id, song.start_s, song.end_s)
+            if has_moved or song.channels not in (None, old.channels):
+                changes.set_channels(item_id, song.channels or old.channels)
                 extend_restrictions(changes, item_id)
                 at_most[item_id] = old.access
         else:
@@ -116,7 +124,8 @@ def _same_span(one: Song, other: Song) -> bool:
 
 
 def _add(changes: ChangeSet, tape: Item, song: Song, number: int) -> str:
-    item_id = changes.add_item(tape.recording_id, song.start_s, song.end_s, number)
+    channels = song.channels or tape.channels
+    item_id = changes.add_item(tape.recording_id, song.start_s, song.end_s, number, channels)
     for name, value in _inherited_corrections(changes.database, tape, song).items():
         changes.set_correction(item_id, name, value)
     return item_id
@@ -131,8 +140,10 @@ def _inherited_corrections(database: Database, tape: Item, song: Song) -> dict[s
     parts = {
         name: within(as_stretches(corrected.get(name)), song.start_s, song.end_s)
         for name in TIMED_CORRECTIONS
+        if song.channels in (None, tape.channels)
     }
-    return {name: list(map(asdict, part)) for name, part in parts.items() if part}
+    timed = {name: list(map(asdict, part)) for name, part in parts.items() if part}
+    return timed | ({SPEED: corrected[SPEED]} if SPEED in corrected else {})
 
 
 def has_its_own(database: Database, tape: Item, item: Item) -> bool:

@@ -1,10 +1,11 @@
-"""`decisions`: what people have decided on access, on the recordings' own seconds."""
+"""`decisions`: what people have decided on access, on the recordings' own seconds and channels."""
 
 import json
 from collections import defaultdict
 from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
+from indexer.sources.playback import Channels
 from indexer.store.database import IN_LIST, Database
 
 
@@ -19,6 +20,12 @@ class Decision(NamedTuple):
     decided_in: int | None = None  # An entry of the history.
     placed_in: int | None = None  # A later one, in which a record brought it to its file.
     id: int | None = None  # A later decision has a higher one.
+    stream: int | None = None
+    channel: int | None = None
+
+    @property
+    def channels(self) -> Channels:
+        return Channels(self.stream, self.channel)
 
 
 _COLUMNS = ", ".join(Decision._fields)

@@ -5,9 +5,10 @@ import hashlib
 import json
 import sqlite3
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass, field
+from dataclasses import astuple, dataclass, field
 from itertools import count
 
+from indexer.sources.playback import Channels
 from indexer.store.database import IN_LIST, Database
 
 
@@ -20,6 +21,12 @@ class Placing:
     end_s: float | None = None  # None: to the recording's end.
     is_container: bool = False
     number: int | None = field(default=None, compare=False)  # Of a song, for its title.
+    stream: int | None = None
+    channel: int | None = None
+
+    @property
+    def channels(self) -> Channels:
+        return Channels(self.stream, self.channel)
 
     def overlaps(self, start_s: float, end_s: float) -> bool:
         return self.start_s < end_s and (self.end_s is None or self.end_s > start_s)
@@ -108,10 +115,11 @@ def open_overviews(
 
 def place(database: Database, item_id: str, new: Placing) -> None:
     database.execute(
-        "INSERT INTO items (id, recording_id, start_s, end_s, is_container, number)"
-        " VALUES (?1, ?2, ?3, ?4, ?5, ?6) ON CONFLICT DO UPDATE"
-        " SET recording_id = ?2, start_s = ?3, end_s = ?4, is_container = ?5",
-        (item_id, new.recording_id, new.start_s, new.end_s, new.is_container, new.number),
+        "INSERT INTO items"
+        " (id, recording_id, start_s, end_s, is_container, number, stream, channel)"
+        " VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8) ON CONFLICT DO UPDATE SET recording_id = ?2,"
+        " start_s = ?3, end_s = ?4, is_container = ?5, stream = ?7, channel = ?8",
+        (item_id, *astuple(new)),
     )
 
 
@@ -133,10 +141,10 @@ def delete(database: Database, item_id: str) -> None:
 
 def _placings(database: Database, condition: str, *parameters: str | None) -> dict[str, Placing]:
     return {
-        item_id: Placing(recording_id, start_s, end_s, bool(is_container), number)
-        for item_id, recording_id, start_s, end_s, is_container, number in database.execute(
-            "SELECT id, recording_id, start_s, end_s, is_container, number FROM items"
-            f" WHERE {condition} ORDER BY start_s, id",
+        item_id: Placing(recording_id, start_s, end_s, bool(is_container), *rest)
+        for item_id, recording_id, start_s, end_s, is_container, *rest in database.execute(
+            "SELECT id, recording_id, start_s, end_s, is_container, number, stream, channel"
+            f" FROM items WHERE {condition} ORDER BY start_s, stream, channel, id",
             parameters,
         )
     }

@@ -34,7 +34,7 @@ def schema_org(request: PageRequest, item: Item) -> dict[str, Any]:
         return [{"@type": kind, "name": name} for name in values.get(field, ())]
 
     edtf = edtf_of("".join(values.get("date", ()))) or ""
-    duration = item.end_s and f"PT{round(item.end_s - item.start_s)}S"
+    duration = item.end_s and f"PT{round(item.length_s)}S"
     described = {
         "@context": "https://schema.org",
         "@type": "MusicRecording",

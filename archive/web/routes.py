@@ -66,6 +66,7 @@ ROUTES = (
         f"{_ITEM}/edit", editing.form, Lane.EDITS, post=editing.save, stale_post=editing.ask_again
     ),
     Route(f"{_ITEM}/access", None, Lane.EDITS, post=editing.set_access),
+    Route(f"{_ITEM}/playback", None, Lane.EDITS, post=editing.set_playback),
     Route(f"{_ITEM}/suggestion", None, Lane.EDITS, post=editing.decide),
     Route(f"{_ITEM}/notes", None, Lane.EDITS, post=notes.save, stale_post=notes.ask_again),
     Route(f"{_HOLDER}/documents{_JSON}", None, Lane.EDITS, attach=documents.attach),

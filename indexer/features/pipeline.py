@@ -1,62 +1,28 @@
 """Brings the features of one recording and of its items up to date. It touches no database."""
 
-import hashlib
-import json
-import math
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Sequence
 from functools import cache, partial
 from pathlib import Path
-from typing import Any
 
 from indexer.features.blocks import BLOCK_SAMPLES
 from indexer.features.codec import StoredFeature, decode, encode
 from indexer.features.extractor import BlockExtractor, Extractor, ItemExtractor, with_inputs
+from indexer.features.jobs import Analysis, Features, Job, Span, digest
 from indexer.features.reading import (
     READER_VERSIONS,
     FileFacts,
     kind_or_error,
     read_source,
+    read_span,
     renew_facts,
 )
 from indexer.features.registry import EXTRACTORS
-from indexer.features.values import Feature, Summary
+from indexer.features.replaying import own_frames
+from indexer.features.values import Feature, cut_to_span
 from indexer.pitch.extractor import PITCH
 from indexer.pitch.track import PitchTrack
+from indexer.sources.playback import AS_IT_IS, Playback, rescaled
 from indexer.threads import one_thread
-
-Features = Mapping[str, StoredFeature]
-
-
-@dataclass(frozen=True)
-class Span:
-    """An item, as the pipeline sees it; by default the whole recording."""
-
-    item_id: str = ""
-    start_s: float = 0.0
-    end_s: float | None = None
-    corrections: Mapping[str, Any] = field(default_factory=dict)
-    features: Features = field(default_factory=dict)
-
-
-@dataclass(frozen=True)
-class Job:
-    """A recording, with whatever is already known of it."""
-
-    path: Path | None  # None when the file is out of reach: its stored frames are then used.
-    kind: str
-    features: Features = field(default_factory=dict)
-    spans: tuple[Span, ...] = (Span(),)
-    reread: bool = False  # Read the file's facts even if no feature needs the file.
-    outdated: FileFacts | None = None  # Only bring these up to date, and compute no feature.
-
-
-@dataclass(frozen=True)
-class Analysis:
-    facts: FileFacts | None  # None if the file was not read.
-    features: Features
-    item_features: Mapping[str, Features]
-    complete: bool  # False if a stale feature needs a file that is out of reach.
 
 
 class Pipeline:
@@ -70,24 +36,33 @@ class Pipeline:
     def stamp(self, kind: str) -> str:
         """Changes whenever any feature of this kind of recording may be stale."""
         derived = [(each.name, each.version, each.all_inputs) for each in self._of_items]
-        return _digest(self._source_labels(kind), derived)
+        return digest(self._source_labels(kind), derived)
 
     def lacks_features(self, job: Job) -> bool:
         """Whether any feature that `run` would give is absent, stale ones apart."""
-        of_items = {each.name for each in self._of_items}
-        return bool(self._source_labels(job.kind).keys() - job.features.keys()) or any(
-            of_items - span.features.keys() for span in job.spans
+        of_items, frames = (
+            {each.name for each in self._of_items},
+            set(self._source_labels(job.kind)),
+        )
+        return bool(frames - job.features.keys()) or any(
+            (of_items if span.playback == AS_IT_IS else of_items | frames) - span.features.keys()
+            for span in job.spans
         )
 
     @one_thread()
     def run(self, job: Job) -> Analysis:
-        """Compute what is stale, and keep the rest. The file is decoded once at most."""
+        """Compute what is stale, and keep the rest. The file is decoded once for each playback."""
         if job.outdated and job.path:
             return Analysis(renew_facts(job.path, job.kind, job.outdated), {}, {}, False)
         facts, stored, complete = self._read(job)
         whole = cache(lambda name: decode(stored[name]))
-        items = {span.item_id: self._summarise(stored, whole, span) for span in job.spans}
-        return Analysis(facts, stored, items, complete)
+        stream = facts.technical.get("stream") if facts else job.stream
+        own, replayed = self._replay(job, stored, stream)
+        items = {
+            span.item_id: self._summarise(stored, whole, span, own.get(span.item_id, {}))
+            for span in job.spans
+        }
+        return Analysis(facts, stored, items, complete and replayed)
 
     @one_thread()
     def pitch(self, path: Path) -> PitchTrack:
@@ -100,13 +75,13 @@ class Pipeline:
 
     def _source_labels(self, kind: str) -> dict[str, dict[str, str]]:
         """The current version and fingerprint of each feature that is read from the file."""
-        reader = _digest(kind, READER_VERSIONS[kind])
+        reader = digest(kind, READER_VERSIONS[kind])
         if kind != "audio":
             return {PITCH.name: {"version": str(READER_VERSIONS[kind]), "fingerprint": reader}}
         prints: dict[str, str] = {}
         for each in self._from_sound:
             inputs = [prints[name] for name in each.all_inputs]
-            prints[each.name] = _digest(reader, each.name, each.version, inputs)
+            prints[each.name] = digest(reader, each.name, each.version, inputs)
         return {
             each.name: {"version": str(each.version), "fingerprint": prints[each.name]}
             for each in self._from_sound
@@ -123,14 +98,34 @@ class Pipeline:
 
         needed = with_inputs(self._from_sound, stale, given=fresh)
         known = {each.name: decode(stored[each.name]) for each in needed if each.name in fresh}
-        facts, features = read_source(job.path, job.kind, needed, known)
+        facts, features = read_source(job.path, job.kind, needed, known, job.stream)
         stored |= {name: encode(features[name], **labels[name]) for name in stale}
         return facts, stored, True
 
+    def _replay(
+        self, job: Job, stored: Features, stream: int | None
+    ) -> tuple[dict[str, Features], bool]:
+        if job.kind == "audio":
+            read = partial(read_span, job.path, self._from_sound, stream) if job.path else None
+            return own_frames(job.spans, self._source_labels(job.kind), read)
+
+        def at_speed(
+            _start_s: float, _end_s: float | None, playback: Playback
+        ) -> dict[str, Feature]:
+            track = decode(stored[PITCH.name])
+            assert isinstance(track, PitchTrack)
+            return {PITCH.name: track.at_speed(playback.speed)}
+
+        labels = {
+            x: {"version": y.version, "fingerprint": y.fingerprint} for x, y in stored.items()
+        }
+        return own_frames(job.spans, labels, at_speed if stored else None)
+
     def _summarise(
-        self, recording: Features, whole: Callable[[str], Feature | None], span: Span
+        self, recording: Features, whole: Callable[[str], Feature | None], span: Span, own: Features
     ) -> Features:
-        stored = dict(recording)
+        stored = {**recording, **own}
+        corrections = rescaled(dict(span.corrections), 1 / span.playback.speed)
         decoded: dict[str, Feature | None] = {}
 
         def get(name: str) -> Feature | None:
@@ -138,17 +133,17 @@ class Pipeline:
             if name not in decoded:
                 decoded[name] = (
                     cut_to_span(whole(name), span.start_s, span.end_s)
-                    if name in recording
+                    if name in recording and name not in own
                     else decode(stored.get(name), partial(get, PITCH.name))
                 )
             return decoded[name]
 
         for each in self._of_items:
-            curated = {f"corrected_{name}": span.corrections.get(name) for name in each.corrections}
+            curated = {f"corrected_{name}": corrections.get(name) for name in each.corrections}
             prints = [
                 stored[name].fingerprint if name in stored else None for name in each.all_inputs
             ]
-            fingerprint = _digest(
+            fingerprint = digest(
                 each.name, each.version, prints, curated, (span.start_s, span.end_s)
             )
             kept = span.features.get(each.name)
@@ -160,17 +155,7 @@ class Pipeline:
                     )
                 kept = encode(feature, version=str(each.version), fingerprint=fingerprint)
             stored[each.name] = kept
-        return {each.name: stored[each.name] for each in self._of_items}
-
-
-def cut_to_span(feature: Feature | None, start_s: float, end_s: float | None) -> Feature | None:
-    if feature is None or isinstance(feature, Summary):
-        return feature
-    return feature.between(start_s, math.inf if end_s is None else end_s)
-
-
-def _digest(*parts: object) -> str:
-    return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:16]
+        return {**own, **{each.name: stored[each.name] for each in self._of_items}}
 
 
 def _check_declarations(extractors: Sequence[Extractor]) -> None:

@@ -17,6 +17,7 @@ from indexer.pitch.extractor import PITCH
 from indexer.pitch.track import SAMPLE_RATE_HZ, PitchTrack
 from indexer.sources.kinds import kind_of
 from indexer.sources.limits import check_file, unreadable
+from indexer.sources.playback import Playback
 from indexer.sources.tags import Tags
 
 # Raise a reader's version when it would give other samples or notes for the same file.
@@ -44,12 +45,16 @@ def kind_or_error(path: Path) -> str:
 
 
 def read_source(
-    path: Path, kind: str, extractors: Sequence[BlockExtractor], known: Mapping[str, Any]
+    path: Path,
+    kind: str,
+    extractors: Sequence[BlockExtractor],
+    known: Mapping[str, Any],
+    stream: int | None = None,
 ) -> tuple[FileFacts, dict[str, Feature]]:
     """Read a file once. `known` holds the features of the extractors that need not run again."""
     # Each reader is imported only for its own kind of file, to keep a query's start short.
     if kind == "audio":
-        return _read_sound(path, extractors, known)
+        return _read_sound(path, extractors, known, stream)
     if kind == "midi":
         from indexer.sources.midi import read_midi
 
@@ -61,11 +66,11 @@ def read_source(
 
 
 def _read_sound(
-    path: Path, extractors: Sequence[BlockExtractor], known: Mapping[str, Any]
+    path: Path, extractors: Sequence[BlockExtractor], known: Mapping[str, Any], stream: int | None
 ) -> tuple[FileFacts, dict[str, Feature]]:
     from indexer.sources.audio import AudioReader
 
-    with AudioReader(path) as reader:
+    with AudioReader(path, stream=stream) as reader:
         rows = extract_frames(
             reader.blocks(),
             extractors,
@@ -76,6 +81,22 @@ def _read_sound(
     )
     features = {each.name: _wrap(each, rows[each.name]) for each in extractors if each.stored}
     return _tagged(facts, reader.tags), features
+
+
+def read_span(
+    path: Path,
+    extractors: Sequence[BlockExtractor],
+    stream: int | None,
+    start_s: float,
+    end_s: float | None,
+    playback: Playback,
+) -> dict[str, Feature]:
+    """The frames of a part of a sound file, as it is to be played."""
+    from indexer.sources.audio_spans import blocks_of
+
+    rows = extract_frames(blocks_of(path, start_s, end_s, playback, stream), extractors, {})
+    played_s = start_s / playback.speed
+    return {x.name: _wrap(x, rows[x.name], played_s) for x in extractors if x.stored}
 
 
 def renew_facts(path: Path, kind: str, old: FileFacts) -> FileFacts:
@@ -109,10 +130,10 @@ def _tagged(facts: FileFacts, tags: Tags) -> FileFacts:
     return replace(facts, title=title, performer="; ".join(performers) or None, tags=tags)
 
 
-def _wrap(extractor: BlockExtractor, rows: NDArray[Any]) -> Feature:
+def _wrap(extractor: BlockExtractor, rows: NDArray[Any], start_s: float = 0.0) -> Feature:
     if extractor.name == PITCH.name:
-        return PitchTrack(rows)
-    return Frames(rows, extractor.hop_samples / SAMPLE_RATE_HZ)
+        return PitchTrack(rows, start_s)
+    return Frames(rows, extractor.hop_samples / SAMPLE_RATE_HZ, start_s)
 
 
 def _from_track(

@@ -1,5 +1,6 @@
-"""What an extractor may return. All times count from the recording's start."""
+"""What an extractor may return. All times count from the recording's start, as played."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -51,3 +52,9 @@ class Muted:
 
 
 Feature = PitchTrack | Frames | Summary
+
+
+def cut_to_span(feature: Feature | None, start_s: float, end_s: float | None) -> Feature | None:
+    if feature is None or isinstance(feature, Summary):
+        return feature
+    return feature.between(start_s, math.inf if end_s is None else end_s)

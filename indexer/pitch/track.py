@@ -47,6 +47,12 @@ class PitchTrack:
     def voiced_s(self) -> float:
         return int(np.count_nonzero(self.hz)) * HOP_S
 
+    def at_speed(self, speed: float) -> "PitchTrack":
+        """As a tape of it would sound, played so many times as fast."""
+        frames = (np.arange(round(len(self.hz) / speed)) * speed + 0.5).astype(int)
+        hz = self.hz[frames.clip(max=len(self.hz) - 1)] * np.float32(speed)
+        return PitchTrack(hz, self.start_s / speed)
+
     def between(self, start_s: float, end_s: float) -> "PitchTrack":
         """The part between two times, which count from the recording's start."""
         first, last = (

@@ -13,41 +13,49 @@ from numpy.typing import NDArray
 
 from indexer.errors import FonesError
 from indexer.sources import limits
-from indexer.sources.audio_frames import channels_of, gather, resample, shape_of, to_float
+from indexer.sources.audio_frames import channels_of, frame_of, gather, resample, shape_of, to_float
 from indexer.sources.audio_header import (
     check_shape,
     check_stated_length,
     decodable_streams,
     open_container,
+    stream_numbered,
     technical_of,
 )
 from indexer.sources.audio_packets import PacketDecoder
 from indexer.sources.audio_streams import survey
 from indexer.sources.audio_tags import tags_of
+from indexer.sources.distinct import SpectrumSampler, distinct
 from indexer.sources.downmix import Downmix
 
 
 class AudioReader:
     """The stream of a file that holds its sound. Use it in a `with` block; read `blocks()` once.
 
-    `technical` and `tags` are known at once; `duration_s`, `damage` and `sound_sha256` when the
-    blocks have all been read. Several streams are first compared, as far as `compared_s`.
+    `technical` and `tags` are known at once; `duration_s`, `damage`, `sound_sha256` and the
+    distinct channels when the blocks have all been read. Several streams are first compared, as
+    far as `compared_s`, and the one with the music is read unless a `stream` is named.
     """
 
-    def __init__(self, path: Path, compared_s: float = limits.MAX_DURATION_S) -> None:
+    def __init__(
+        self, path: Path, compared_s: float = limits.MAX_DURATION_S, stream: int | None = None
+    ) -> None:
         self._path = Path(path)
         self._container = open_container(self._path)
         try:
             streams = decodable_streams(self._container)
-            several = (
-                survey(self._path, compared_s) if len(self._container.streams.audio) > 1 else None
-            )
-            self._stream = streams[several.heard - 1 if several else 0]
-            self.technical = replace(
-                technical_of(self._container, self._stream),
-                stream=several.heard if several else None,
-                streams_with_sound=several.with_sound if several else None,
-            )
+            is_alone = len(self._container.streams.audio) == 1
+            several = None if is_alone else survey(self._path, compared_s, stream)
+            self._stream = stream_numbered(self._container, several.heard if several else 1)
+            self.technical = technical_of(self._container, self._stream)
+            if several:
+                self.technical = replace(
+                    self.technical,
+                    stream=several.heard,
+                    streams_with_sound=several.with_sound,
+                    stream_channels=tuple(each.codec_context.channels for each in streams),
+                    distinct_streams=several.distinct,
+                )
             check_stated_length(self._path, self.technical)
             self.tags = tags_of(self._path, self._container, self._stream)
         except BaseException:
@@ -62,6 +70,7 @@ class AudioReader:
             self._hash.update(f"{self.technical.sample_rate_hz} {self.technical.channels}".encode())
         self._decoder = PacketDecoder(self._path, self._container, self._stream, self.technical)
         self._invalid_samples = 0
+        self._sampler = SpectrumSampler()
 
     def __enter__(self) -> Self:
         return self
@@ -93,6 +102,8 @@ class AudioReader:
             raise FonesError(f"its sound cannot be decoded ({error.strerror})") from error
         if not self.duration_s:
             raise FonesError("it holds no sound that can be decoded")
+        different = distinct(self._sampler.channels())
+        self.technical = replace(self.technical, distinct_channels=different)
         try:
             self.damage = "; ".join(self._faults()) or None
         except OSError as error:
@@ -111,10 +122,9 @@ class AudioReader:
                 self._hash.update(np.ascontiguousarray(stored.T).data)
             samples, invalid = to_float(stored)
             self._invalid_samples += invalid
-            mixed = downmix(samples, frame.sample_rate)
-            mono = av.AudioFrame.from_ndarray(mixed[None], format="flt", layout="mono")
-            mono.sample_rate = frame.sample_rate
-            yield mono
+            if len(samples) == self.technical.channels > 1:
+                self._sampler.add(samples, frame.sample_rate)
+            yield frame_of(downmix(samples, frame.sample_rate)[None], frame.sample_rate)
 
     def _faults(self) -> Iterator[str]:
         yield from self._decoder.faults(self.duration_s)

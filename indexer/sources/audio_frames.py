@@ -63,6 +63,14 @@ def to_float(stored: NDArray[Any]) -> tuple[NDArray[np.float32], int]:
     return samples, 0
 
 
+def frame_of(samples: NDArray[np.float32], rate_hz: int) -> av.AudioFrame:
+    """samples: (one or two channels, samples)"""
+    layout = "mono" if len(samples) == 1 else "stereo"
+    frame = av.AudioFrame.from_ndarray(np.ascontiguousarray(samples), "fltp", layout)
+    frame.sample_rate = rate_hz
+    return frame
+
+
 def resample(frames: Iterator[av.AudioFrame]) -> Iterator[NDArray[np.float32]]:
     resampler = av.AudioResampler(format="flt", layout="mono", rate=SAMPLE_RATE_HZ)
     for frame in frames:

@@ -21,7 +21,7 @@ _LOSSLESS_CODECS = ("flac", "alac", "ape", "wavpack", "tta", "wmalossless")
 
 @dataclass(frozen=True)
 class Technical:
-    """What a file's header says of its sound."""
+    """What a file's header says of its sound, and what its streams and channels hold."""
 
     container: str
     codec: str
@@ -32,6 +32,10 @@ class Technical:
     declared_duration_s: float | None
     stream: int | None = None  # The one that is heard, from 1, where there are several.
     streams_with_sound: int | None = None
+    stream_channels: tuple[int, ...] | None = None  # How many each has, where there are several.
+    # Where they hold different sound: the number of the first with each.
+    distinct_streams: tuple[int, ...] | None = None
+    distinct_channels: tuple[int, ...] | None = None  # Of the stream that is heard.
 
 
 def open_container(path: Path) -> InputContainer:
@@ -59,6 +63,12 @@ def decodable_streams(container: InputContainer) -> list[av.AudioStream]:
     if streams := [each for each in container.streams.audio if each.codec_context is not None]:
         return streams
     raise FonesError("its sound is in an unknown codec")
+
+
+def stream_numbered(container: InputContainer, number: int) -> av.AudioStream:
+    if number > len(streams := decodable_streams(container)):
+        raise FonesError(f"it has no sound stream {number}")
+    return streams[number - 1]
 
 
 def technical_of(container: InputContainer, stream: av.AudioStream) -> Technical:

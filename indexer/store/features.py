@@ -7,9 +7,10 @@ from dataclasses import astuple
 from typing import Any
 
 from indexer.features.codec import DamagedFeatureError, StoredFeature, decode
-from indexer.features.pipeline import Analysis, Features, Pipeline, cut_to_span
+from indexer.features.jobs import Analysis, Features
+from indexer.features.pipeline import Pipeline
 from indexer.features.reading import READER_VERSIONS, FileFacts
-from indexer.features.values import Feature
+from indexer.features.values import Feature, cut_to_span
 from indexer.pitch.extractor import PITCH
 from indexer.sources.tags import Tags
 from indexer.store.database import IN_LIST, Database
@@ -19,7 +20,7 @@ _WITHOUT_FILE = " without its file"  # Appended to the stamp of an incomplete an
 
 
 def load_feature(database: Database, item_id: str, name: str) -> Feature | None:
-    """An item's own feature, or its recording's cut to the item's span."""
+    """An item's own feature, or its recording's cut to the item's span; in played seconds."""
     row = database.execute(
         f"SELECT {_COLUMNS} FROM item_features WHERE item_id = ? AND name = ?", (item_id, name)
     ).fetchone()
@@ -82,6 +83,25 @@ def recording_features(database: Database, recording_id: str) -> Features:
 def file_fact(database: Database, recording_id: str | None, name: str) -> Any:
     """A field of `FileFacts`, such as duration_s; None if the file has never been read."""
     return database.value(f"SELECT {name} FROM file_facts WHERE recording_id = ?", (recording_id,))
+
+
+def stream_heard(database: Database, recording_id: str) -> int | None:
+    """None if the file has only one."""
+    return file_fact(database, recording_id, "json_extract(technical, '$.stream')")
+
+
+def channel_count(database: Database, recording_id: str, stream: int | None) -> int | None:
+    """Of the stream that is heard, or of another; None if that is not known."""
+    path = f"$.stream_channels[{stream - 1:d}]" if stream else "$.channels"
+    return file_fact(database, recording_id, f"json_extract(technical, '{path}')")
+
+
+def with_distinct_sound(database: Database) -> list[str]:
+    """The recordings whose channels or streams differ."""
+    return database.column(
+        "SELECT recording_id FROM file_facts WHERE json_type(technical, '$.distinct_channels')"
+        " = 'array' OR json_type(technical, '$.distinct_streams') = 'array'"
+    )
 
 
 def recordings_with_sound(database: Database, sound_sha256: str) -> list[str]:

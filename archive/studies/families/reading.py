@@ -7,7 +7,7 @@ from heapq import nlargest
 from typing import TYPE_CHECKING, Any
 
 from archive.catalogue.values import titles_of
-from archive.store import computed, families
+from archive.store import computed, families, items
 from archive.store.families import FIELD, Link
 from indexer.store.database import Database
 from query.families.belief import confidence, melody_score
@@ -94,7 +94,12 @@ def stack_of(database: Database, member_ids: Sequence[str]) -> "Stack | None":
     from query.variants.stack import stack
 
     outlines = Shelf(database).outlines(member_ids)
-    return stack(outlines) if outlines else None
+    if not outlines:
+        return None
+    found = stack(outlines)
+    speeds = {x["id"]: x["speed"] for x in items.overviews(database, outlines, "id", "speed")}
+    rows = [replace(x, times_s=[t and t * speeds[x.id] for t in x.times_s]) for x in found.rows]
+    return replace(found, rows=rows)  # In the files' own seconds.
 
 
 def _most_typical_first(

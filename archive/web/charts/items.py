@@ -16,6 +16,7 @@ from archive.web.charts.studies import histogram_plot
 from indexer.features.registry import INDEXED_MELODY
 from indexer.features.values import Feature, Frames, Summary
 from indexer.pitch.track import PitchTrack, hz_to_cents
+from indexer.sources.playback import rescaled
 from indexer.store.features import load_feature
 from query.similarity.overlay import overlay
 
@@ -53,8 +54,10 @@ class Entry:
 def charts_of(described: Description, load: Callable[[str], Feature | None]) -> ItemCharts | None:
     if not described.duration_s:
         return None
-    start_s, features = described.item.start_s if described.item else 0.0, described.features
-    time = Axis(start_s, start_s + described.duration_s)
+    speed = described.speed  # All is drawn as it is played.
+    start_s = described.item.start_s / speed if described.item else 0.0
+    duration_s, features = described.duration_s / speed, rescaled(described.features, 1 / speed)
+    time = Axis(start_s, start_s + duration_s)
     segments = melody.parts_of(features["segments"], time)
     waveform, track, tonal = load("waveform"), _voiced(load(INDEXED_MELODY)), load("tonal")
     histogram = None
@@ -63,8 +66,8 @@ def charts_of(described: Description, load: Callable[[str], Feature | None]) -> 
         curve = overlay(counts, counts, 0, float(tonic_cents))
         histogram = histogram_plot(curve, both=False, scale_cents=tonal.values["scale_cents"])
     return ItemCharts(
-        duration_s=described.duration_s,
-        ticks_s=melody.time_ticks(described.duration_s),
+        duration_s=duration_s,
+        ticks_s=melody.time_ticks(duration_s),
         features=features,
         segments=segments,
         motifs=melody.parts_of(features["motifs"], time),
@@ -99,9 +102,9 @@ def overlaid_entries(archive: Archive, query: PitchTrack, matches: Iterable[Matc
     for place, match in enumerate(matches):
         if place >= _ALWAYS_SHOWN and (match.confidence or 0) < _FAINTEST_CONFIDENCE:
             continue
-        track = melody_of(archive, match.id)
-        plot = melody.overlay_plot(query, track, match) if track else None
-        entries.append(Entry(archive.item(match.id), plot, match))
+        item, track = archive.item(match.id), melody_of(archive, match.id)
+        plot = melody.overlay_plot(query, track, match, item.speed) if track else None
+        entries.append(Entry(item, plot, match))
     return entries
 
 

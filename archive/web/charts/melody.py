@@ -85,9 +85,10 @@ def heard_plot(track: PitchTrack) -> Plot:
     return Plot(x, y, {"stroke second": line(x.share(times_s), y.share(cents))})
 
 
-def overlay_plot(query: PitchTrack, found: PitchTrack, match: Match) -> Plot:
+def overlay_plot(query: PitchTrack, found: PitchTrack, match: Match, speed: float = 1) -> Plot:
     """A matched passage, with the query over it in the passage's key and at its mean tempo."""
-    x, ratio = Axis(match.start_s, match.end_s or match.start_s), match.tempo_ratio or 1
+    x = Axis(match.start_s / speed, (match.end_s or match.start_s) / speed)
+    ratio = match.tempo_ratio or 1
     passage, shift_cents = found.between(x.low, x.high), match.transposition_cents or 0
     first_s = _matching_part_s(query, passage, ratio, shift_cents)
     own_s, own = _points(passage, _OVERLAY_POINTS)

@@ -35,7 +35,7 @@ class Side:
 
     @property
     def duration_s(self) -> float:
-        return self.plot.x.high - self.plot.x.low
+        return self.item.length_s
 
     @property
     def ticks_s(self) -> list[float]:
@@ -113,7 +113,7 @@ def stack_chart(stack: Stack, items: Mapping[str, Item], notes: str) -> StackCha
             ),
             row.agreement,
             ",".join(
-                "" if each is None else str(round(10 * (each - items[row.id].start_s)))
+                "" if each is None else str(round(10 * items[row.id].played_s(each)))
                 for each in row.times_s
             ),
         )
@@ -161,7 +161,7 @@ def _side(course: Course, item: Item, other: Item, notes: str, tones: tuple[str,
         f"stroke {tones[0]}": line(x.share(times_s), y.share(own)),
     }
     places = [
-        (round(own_s - item.start_s, 2), round(other_s - other.start_s, 2))
+        (round(item.played_s(own_s), 2), round(other.played_s(other_s), 2))
         for own_s, other_s in zip(course.times_s, course.other_times_s, strict=True)
         if other_s is not None
     ]

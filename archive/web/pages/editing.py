@@ -1,17 +1,19 @@
 """The archivist's corrections. Each is logged, and `archive undo` takes it back."""
 
 import hashlib
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from datasette import Response
 
 from archive.catalogue.items import Item
+from archive.catalogue.playback import all_channels
 from archive.catalogue.timeline import ACCESS_LEVELS, RESTRICTED
-from archive.store import decisions
+from archive.store import corrections, decisions
 from archive.store.fields import AWAITED_FILE, STANDARD_FIELDS, own_fields
 from archive.web.markup import as_catalogued
 from archive.web.request import PageError, PageRequest
 from indexer.errors import FonesError
+from indexer.sources.playback import SPEED
 
 Texts = dict[str, str]  # By field, as the form shows them.
 
@@ -23,6 +25,7 @@ class Draft:
     now: Texts
     was: Texts
     decision: str | None = None  # The last one on access, when the form was shown.
+    playback: Texts = field(default_factory=dict)  # The speed and the channels, if changed.
 
     @property
     def changes(self) -> Texts:
@@ -49,6 +52,7 @@ def save(request: PageRequest) -> Response:
             item = request.item()
             if draft.conflicts(_saved(request, item), _last_decision(request, item)):
                 return _form(request, draft, 409)
+            _correct(request, item, draft.playback)  # An access is for the channels now chosen.
             request.archive.edit(item.id, draft.changes)
     except FonesError as error:
         return _form(request, draft, 422, str(error))
@@ -83,9 +87,36 @@ def set_access(request: PageRequest) -> Response:
     return Response.redirect(f"/item/{item.id}?saved=1", 303)
 
 
+def set_playback(request: PageRequest) -> Response:
+    """Follow a notice on the transfer."""
+    item, posted = editable(request), dict(request.posted())
+    if "split" in posted:
+        request.archive.split(item.id, accept=True, channels=True)
+    else:
+        with request.archive.database.transaction():
+            _correct(request, item, posted)
+    return Response.redirect(f"/item/{item.id}?saved=1", 303)
+
+
+def _correct(request: PageRequest, item: Item, playback: Texts) -> None:
+    if SPEED in playback:
+        request.archive.correct(item.id, SPEED, playback[SPEED].strip() or None)
+    if "channels" in playback:
+        stream, _, channel = playback["channels"].partition(":")
+        if stream != str(item.channels.stream or ""):
+            request.archive.correct(item.id, "stream", stream or None)
+        if channel != str(request.item().channels.channel or ""):
+            request.archive.correct(item.id, "channel", channel or "mix")
+
+
+def _saved_playback(request: PageRequest, item: Item) -> Texts:
+    speed = corrections.of_item(request.archive.database, item.id).get(SPEED, "")
+    return {SPEED: str(speed), "channels": ":".join(str(x or "") for x in item.channels)}
+
+
 def access_shown(item: Item) -> str:
     """A confirmation counts only for the sound and the restrictions that the page showed."""
-    shown = (item.start_s, item.end_s, item.access, item.held_back)
+    shown = (item.start_s, item.end_s, item.channels, item.access, item.held_back)
     return hashlib.sha256(repr(shown).encode()).hexdigest()
 
 
@@ -97,7 +128,7 @@ def editable(request: PageRequest) -> Item:
 
 def _saved(request: PageRequest, item: Item) -> Texts:
     """Every field of the form, as the archive now has it."""
-    names = [field.name for field in STANDARD_FIELDS if field != AWAITED_FILE]
+    names = [each.name for each in STANDARD_FIELDS if each != AWAITED_FILE]
     entered = as_catalogued(item).metadata
     return {
         name: _as_typed("; ".join(entered.get(name, ())))
@@ -120,7 +151,11 @@ def _posted_draft(request: PageRequest) -> Draft:
     settled = {name: text for name, text in saved.items() if name in keep}
     given_up = {name: text for name, text in settled.items() if keep[name] != "mine"}
     decision = dict(posted).get("saved_decision" if "access" in settled else "decision")
-    return Draft(now | given_up, was | settled, decision)
+    sent = dict(posted)
+    playback = {
+        x: sent[x] for x in (SPEED, "channels") if sent.get(x) != sent.get(f"{x}_was") and x in sent
+    }
+    return Draft(now | given_up, was | settled, decision, playback)
 
 
 def _as_typed(text: str) -> str:
@@ -142,6 +177,9 @@ def _form(request: PageRequest, draft: Draft, status: int = 200, problem: str = 
         conflicts=draft.conflicts(saved, decision),
         decision=("access" in changes and draft.decision) or decision,
         saved_decision=decision,
+        playback=_saved_playback(request, item) | draft.playback,
+        playback_was=_saved_playback(request, item),
+        all_channels=all_channels(item),
         problem=problem,
         is_stale=status == 403,
         levels=ACCESS_LEVELS,

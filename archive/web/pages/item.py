@@ -8,6 +8,7 @@ from archive.catalogue.authorities.linking import Mention, counted, mentions
 from archive.catalogue.authorities.reading import Choice, choice
 from archive.catalogue.authorities.records import PERSON, PLACE
 from archive.catalogue.items import public_elsewhere
+from archive.catalogue.notices import notices_of
 from archive.catalogue.offers import FIELD_OF_TAG, offers_of
 from archive.catalogue.suggestions import suggestions_of
 from archive.splitting.tape import songs_of
@@ -61,6 +62,7 @@ def item_page(request: PageRequest) -> Response:
         corrected=corrections.of_item(archive.database, item.id),
         access_shown=access_shown(item),
         public_elsewhere=public_elsewhere(archive.database, item),
+        notices=[] if request.site.publication else notices_of(archive.database, item),
         family=family,
         relatives=entries_of(archive, relatives[:FAMILY_SHOWN]),
         songs=songs_of(archive.database, item),
@@ -123,7 +125,8 @@ def motif(request: PageRequest) -> Response:
     track = melody_of(archive, item.id)
     assert track
     assert found.sought_s
-    entries = overlaid_entries(archive, track.between(*found.sought_s), answer.matches)
+    sought = track.between(*(each / item.speed for each in found.sought_s))
+    entries = overlaid_entries(archive, sought, answer.matches)
     return request.html(
         "motif.html", item=item, motif=found, motifs=motifs, answer=answer, entries=entries
     )

@@ -15,6 +15,7 @@ from archive.web import markup
 from archive.web.files import FileReply, attachment
 from archive.web.request import PageError, PageRequest
 from indexer.sources import wav_chunks
+from indexer.sources.playback import AS_IT_IS
 
 _MP3 = "audio/mpeg"
 _PLAYED_BY_ALL = {  # browsers, by container and codec
@@ -44,7 +45,7 @@ def sound(request: PageRequest) -> FileReply:
         raise PageError(404, request.say("This item has no sound here."))
     if request.site.publication and item.kind == "audio" and item.source:
         return FileReply(item.source, _MP3)
-    content_type = item.is_whole and _type_if_playable(item)
+    content_type = item.is_whole and item.playback == AS_IT_IS and _type_if_playable(item)
     path = Locations(database).readable_path(item.recording_id) if content_type else None
     if content_type and path and _states_its_length(item, path):
         return FileReply(path, content_type)

@@ -55,6 +55,17 @@ def test_only_what_is_accepted_is_published(archive, tape, tmp_path):
         assert (public.show(item.id).tags, public.search("harvest").total) == ({}, 0)
 
 
+def test_the_command_accepts_and_rejects_offers(archive, tape, command):
+    assert "--accept " in command("show", "a.wav").stdout
+    command("edit", "a.wav", "--accept", "date", "--accept", "performer=Ayşe", "--reject", "notes")
+    metadata = archive.item("a.wav").metadata
+    assert (metadata["date"], metadata["performer"]) == (("1975-04-03",), ("Ayşe",))
+    assert "notes" not in offered(archive)
+    refused = command("edit", "a.wav", "--accept", "lyrics", "--accept", "genre", status=1)
+    assert "no genre is suggested" in refused.stderr
+    assert "lyrics" in offered(archive)
+
+
 def test_a_song_is_offered_only_what_holds_for_all_of_its_tape(archive, tape, tmp_path):
     (tmp_path / "songs.txt").write_text("0\t3\tOne\n3\t6\tTwo\n")
     archive.import_labels("items", "a.wav", tmp_path / "songs.txt")

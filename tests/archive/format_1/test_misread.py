@@ -36,9 +36,9 @@ def test_the_next_ingest_hears_them_rightly(old, tapes, monkeypatch):
     assert old.verify().passed
     analysed, read_source = set(), reading.read_source
 
-    def noting(path, kind, extractors, known):
+    def noting(path, kind, extractors, known, stream):
         analysed.update([path.name] if extractors and not known else [])
-        return read_source(path, kind, extractors, known)
+        return read_source(path, kind, extractors, known, stream)
 
     monkeypatch.setattr("indexer.features.pipeline.read_source", noting)
     monkeypatch.setattr("archive.ingest.runner.WORTH_WORKERS_S", 1e9)

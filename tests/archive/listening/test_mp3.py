@@ -2,10 +2,11 @@ import numpy as np
 import pytest
 
 from archive.demo.files import write_wav
-from archive.listening.mp3 import sounded, span_of, write_mp3
+from archive.listening.mp3 import sounded, write_mp3
 from indexer.errors import FonesError
 from indexer.pitch.track import SAMPLE_RATE_HZ, PitchTrack
 from indexer.sources.audio import AudioReader, read_samples
+from indexer.sources.audio_spans import span_of
 
 
 def level_at(samples, hz):
