@@ -1,5 +1,6 @@
 """The catalogue at scale on synthetic collections, its knowledge of copies, and its recovery."""
 
+import asyncio
 import csv
 import hashlib
 import random
@@ -10,12 +11,15 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
+import httpx
 import numpy as np
 
 from archive import Archive
+from archive.catalogue.authorities.records import LANGUAGES, shipped_places
 from archive.catalogue.changes import ChangeSet
 from archive.catalogue.custody import Custody
 from archive.store.locations import SeenFile
+from archive.web.server import App
 from benchmarks.catalogue_copies import copy_figures
 from benchmarks.harness import Figure, cache_folder
 from benchmarks.timing import run_command, timed
@@ -59,6 +63,25 @@ def _at_scale(folder: Path) -> Iterator[Figure]:
         queries += ["yiasemi", "τζιαι", "türkü'nün", "lukwtissa", "βιολί", "monophonic"]
         asks = [_asker(large, each) for each in queries]
         yield _slowest(f"text search, 50,000 items, slowest of {len(asks)}", 20, asks)
+        yield from _places_and_people(large)
+
+
+def _places_and_people(archive: Archive) -> Iterator[Figure]:
+    place, person = (x.list().records[0].record for x in (archive.places, archive.people))
+    filters = ({"place": place.name_in("el")}, {"performer": person.name}, {"person": person.id})
+    asks = [_asker(archive, "", where=each) for each in filters] + [_asker(archive, place.name)]
+    yield _slowest("search for a place or a person, 50,000 items, slowest of 4", 20, asks)
+    app = App(archive.folder)
+    client = httpx.AsyncClient(transport=httpx.ASGITransport(app), base_url="http://localhost")
+    with asyncio.Runner() as loop:
+
+        def getter(path: str) -> Callable[[], object]:
+            return lambda: loop.run(client.get(path)).raise_for_status()
+
+        loop.run(client.get(str(app.sign_in_path)))
+        maps = ("", "?year=before+1974", "?q=tra", f"?person={person.id}", f"?at={place.id}")
+        asks = [getter(f"/map{each}") for each in maps]
+        yield _slowest("the page of the map, 50,000 items, slowest of 5", 200, asks)
 
 
 def _fill(archive: Archive, tapes: Path, count: int, *, on_disk: bool) -> None:
@@ -90,7 +113,9 @@ def _table(folder: Path, count: int) -> Path:
         made = ("".join(chance.choices(syllables, k=chance.randint(2, 4))) for _ in range(words))
         return " ".join(made).capitalize()
 
-    performers, places = [phrase(2) for _ in range(2_000)], [phrase(1) for _ in range(400)]
+    performers, places = [phrase(2) for _ in range(2_000)], _place_names(chance)
+    places += [phrase(1) for _ in range(100)]
+    performers += [f"{name} (ses)" for name in performers[:500]]
     columns: dict[str, Callable[[int], object]] = {
         "file": _file,
         "title": lambda _: phrase(3),
@@ -107,6 +132,12 @@ def _table(folder: Path, count: int) -> Path:
         rows = ([cell(number) for cell in columns.values()] for number in range(count))
         csv.writer(file).writerows([columns, *rows])
     return path
+
+
+def _place_names(chance: random.Random) -> list[str]:
+    """Three for each of 400 real places."""
+    places = chance.sample(list(shipped_places().values()), 400)
+    return [place.name_in(language) for place in places for language in LANGUAGES]
 
 
 def _suggest(archive: Archive) -> None:

@@ -1,9 +1,10 @@
 """The one rule of which words others may be shown. Whatever is not named here stays behind."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 
-from archive.catalogue.authorities.linking import mentions
+from archive.catalogue.authorities.linking import Mention, mentions
 from archive.catalogue.authorities.public_names import public_names
+from archive.catalogue.authorities.reading import records_named
 from archive.catalogue.authorities.records import PERSON, register
 from archive.catalogue.items import Item
 from archive.catalogue.timeline import PUBLIC
@@ -18,6 +19,7 @@ DESCRIPTION = (
 )
 ONLY_WITH_SOUND = ("lyrics",)  # The words are the song, not its description.
 NEVER_SHOWN = ("notes", AWAITED_FILE.name, *COMPUTED_FIELDS, *(f.name for f in NOT_FIELDS))
+OF_PEOPLE = ("person", *PERSON.fields)  # Filters.
 
 
 def disclosed(item: Item, added: Collection[str] = ()) -> dict[str, tuple[str, ...]]:
@@ -37,6 +39,19 @@ def masked(database: Database, item: Item, text: str) -> str:
     """Any further text about an item, with public names in place of hidden ones."""
     people = mentions(database, [item.id], [PERSON])[item.id]
     return public_names(register(database, PERSON)).text(text, people)
+
+
+def caption(database: Database, words: str, where: Iterable[tuple[str, str]]) -> str:
+    """A search in words, to head a figure for print."""
+    hidden = public_names(register(database, PERSON))
+
+    def shown(field: str, text: str) -> str:
+        people = records_named(database, PERSON, text) if field in OF_PEOPLE else ()
+        if not people:
+            return hidden.text(text, ())
+        return hidden.value(Mention("performer", people[0].name, people[0].name, (), people))
+
+    return ", ".join(filter(None, (shown(*each) for each in (("", words), *where))))
 
 
 def added_fields(database: Database, headers: Collection[str]) -> list[str]:

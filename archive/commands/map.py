@@ -18,16 +18,18 @@ def map(  # noqa: A001
     json: JsonOption = False,
 ) -> None:
     """List where the items of a search were recorded, and draw them on a map of Cyprus."""
-    text, asked = " ".join(words or ()), conditions(where)
-    title = [text, *(where or ())]
+    from archive.catalogue.disclosure import caption
+
+    text, asked, named = " ".join(words or ()), conditions(where), conditions(where)
     with archive.Archive(folder) as opened:
         if tune is not None:
             family = opened.family(tune)
             asked.append(("family", family.id) if family else ("id", opened.item(tune).id))
-            title.insert(0, (family or opened.item(tune)).title or "")
+            named.insert(0, ("title", (family or opened.item(tune)).title or ""))
         census = opened.places.list(text, where=asked)
+        title = caption(opened.database, text, named)
     print_census(census, "places", json=json)
     if plot:
         from archive.plots.places import plot_map
 
-        plot_map(census, plot, ", ".join(filter(None, title)))
+        plot_map(census, plot, title)

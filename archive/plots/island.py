@@ -21,14 +21,16 @@ _LETTER_WIDTH = 7.2
 _LARGEST, _SMALLEST = 20.0, 3.0  # Radii.
 _LARGEST_OF_ONE = 7.0
 _MOST_LABELS = 40
+_MOST_CLEAR = 100  # Labels may cover smaller dots than these, or a full map would have none.
 
 Box = tuple[float, float, float, float]  # Left, top, right and bottom.
 
 
 @dataclass(frozen=True)
 class Label:
-    x: float  # Of its middle.
+    x: float
     y: float  # Of its top.
+    side: str  # Which of "left", "center" and "right" is at `x`.
     lines: tuple[str, ...]
 
 
@@ -67,12 +69,12 @@ def dots(places: Sequence[Listed], language: str) -> list[Dot]:
         for each in shown
         if each.record.position
     ]
-    taken: list[Box] = [(x - r, y - r, x + r, y + r) for x, y, r in circles[:_MOST_LABELS]]
+    taken: list[Box] = [(x - r, y - r, x + r, y + r) for x, y, r in circles[:_MOST_CLEAR]]
     found = []
     for number, (each, (x, y, radius)) in enumerate(zip(shown, circles, strict=True)):
         label = None
         if number < _MOST_LABELS:
-            label = _label(lines_of(each.record, language), x, y, radius + 2, taken)
+            label = _label(lines_of(each.record, language), x, y, radius + 3, taken)
         found.append(Dot(each.record, each.items, x, y, round(radius, 1), label))
     return found
 
@@ -91,16 +93,19 @@ def left_off(census: Census) -> int:
 def _label(
     lines: tuple[str, ...], x: float, y: float, gap: float, taken: list[Box]
 ) -> Label | None:
-    half, height = _LETTER_WIDTH * max(map(len, lines)) / 2, LINE_HEIGHT * len(lines)
+    width, height = _LETTER_WIDTH * max(map(len, lines)), LINE_HEIGHT * len(lines)
     above, level, below = y - gap - height, y - height / 2, y + gap
-    right, left = x + gap + half, x - gap - half
-    sides = [(right, level), (left, level), (x, above), (x, below)]
-    for middle, top in (*sides, *((x, y) for x in (right, left) for y in (above + 4, below - 4))):
-        box = middle - half, top, middle + half, top + height
+    spots = [
+        *(Label(x + gap, level, "left", lines), Label(x - gap, level, "right", lines)),
+        *(Label(x, above, "center", lines), Label(x, below, "center", lines)),
+    ]
+    for spot in spots:
+        left = spot.x - width * {"left": 0, "center": 0.5, "right": 1}[spot.side]
+        box = left, spot.y, left + width, spot.y + height
         is_inside = box[0] >= 0 and box[2] <= WIDTH and box[1] >= 0 and box[3] <= HEIGHT
         if is_inside and not any(_overlap(box, each) for each in taken):
             taken.append(box)
-            return Label(round(middle, 1), round(top, 1), lines)
+            return spot
     return None
 
 

@@ -35,7 +35,7 @@ def plot_map(
         for named in filter(None, (dot.label for dot in dots)):
             for number, line in enumerate(named.lines):
                 y = named.y + (number + 0.5) * island.LINE_HEIGHT
-                _write(axes, named.x, y, line, "center")
+                _write(axes, named.x, y, line, named.side)
         _key(axes, dots, say)
         notes = [
             f"{say('Places')}: Who’s On First, GeoNames, Wikidata. {say('Coast')}: Natural Earth."

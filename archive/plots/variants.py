@@ -42,9 +42,9 @@ def plot_stack(
     heights_in = (1.3, 0.45, min(0.5 * max(len(cents), 2), 6.5 if as_curves else 4.5))
     with figure(path, sum(heights_in) + 1.1) as drawn:
         usual, agreement, members = drawn.subplots(3, sharex=True, height_ratios=heights_in)
-        title = say(
-            "{title}: {count} performances", title=label(family.title, 60), count=len(cents)
-        )
+        public = {each.title: _public_title(each) for each in items.values()}
+        name = label(public.get(family.title, family.title), 60)
+        title = say("{title}: {count} performances", title=name, count=len(cents))
         usual.set_title(title, loc="left")
         low, high = melodies.pitch_range(cents)
         times_s, lines = melodies.steps(stack.axis_s, np.vstack([stack.cents, cents]))
@@ -217,10 +217,12 @@ def _width(times_s: Sequence[float], points: float) -> float:
     return points * float(np.clip(250 / len(times_s), 0.4, 1))
 
 
+def _public_title(item: Item) -> str | None:
+    return item.renamed["title"][0] if "title" in item.renamed else item.title
+
+
 def performance(item: Item, letters: int) -> tuple[str, str]:
     """Variants often share a title, so also who sang it, where and when."""
     values = disclosed(item)
     said = ", ".join(x for field in ("performer", "place", "date") for x in values.get(field, ()))
-    return label(item.renamed.get("title", (item.title,))[0], letters), label(
-        said or item.id, letters
-    )
+    return label(_public_title(item), letters), label(said or item.id, letters)

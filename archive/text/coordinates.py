@@ -12,13 +12,27 @@ _DEGREES = re.compile(
 )
 
 
+def degrees_of(field: str, typed: str) -> float | None:
+    """None if it has a fault. The Greek and Turkish points of the compass give no sign."""
+    if coordinate_fault(field, typed):
+        return None
+    degrees, minutes, seconds = _numbers(typed)
+    sign = -1 if re.search("[-−sw]", fold(typed)) else 1
+    return sign * round(degrees + minutes / 60 + seconds / 3600, 6)
+
+
 def coordinate_fault(field: str, typed: str) -> str | None:
     """What a person should be told of it, as the end of a sentence that starts with it."""
-    if not (found := _DEGREES.fullmatch(fold(typed))):
+    if not (numbers := _numbers(typed)):
         return "was not understood; write degrees, such as 35.17"
-    degrees, minutes, seconds = (float(each.replace(",", ".")) for each in found.groups("0"))
+    degrees, minutes, seconds = numbers
     if max(minutes, seconds) >= 60:
         return "cannot be, since a degree has 60 minutes and a minute 60 seconds"
     if degrees + minutes / 60 + seconds / 3600 > MOST_DEGREES[field]:
         return f"cannot be, since a {field} is at most {MOST_DEGREES[field]} degrees"
     return None
+
+
+def _numbers(typed: str) -> list[float]:
+    found = _DEGREES.fullmatch(fold(typed))
+    return [float(each.replace(",", ".")) for each in found.groups("0")] if found else []

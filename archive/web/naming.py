@@ -8,6 +8,7 @@ from archive.catalogue.authorities.records import KIND_OF_FIELD, PERSON, PLACE, 
 from archive.catalogue.items import Item
 from archive.catalogue.search.results import FacetValue
 from archive.store.search import spellings_of
+from archive.studies.families.reading import load_family
 from archive.web.language import Language
 from indexer.store.database import Database
 
@@ -39,6 +40,9 @@ class Naming:
         return Name(self._language.value(field, value.value))
 
     def of_filter(self, field: str, value: str) -> Name:
+        if field == "family" and (family := load_family(self._database, value, linked=False)):
+            is_named = family.title and family.title not in family.member_ids
+            return Name(str(family.title) if is_named else self._language.say("Untitled"))
         if field not in FILTERS:
             return Name(self._language.value(field, value))
         if record := self._stored(field, value):

@@ -1,11 +1,10 @@
 """What archivists decide of places and people. No typed value is changed by any of it."""
 
-import re
 from collections.abc import Collection, Mapping, Sequence
 from itertools import count
 
 from archive.catalogue.authorities.indexing import items_of
-from archive.catalogue.authorities.linking import Mention, mentions
+from archive.catalogue.authorities.linking import COORDINATES, Mention, mentions
 from archive.catalogue.authorities.reading import records_named
 from archive.catalogue.authorities.records import (
     OTHER,
@@ -20,6 +19,7 @@ from archive.catalogue.search.index import update_index
 from archive.store import authorities, items, log, rows, values
 from archive.store.authorities import ID, LINKS, MERGES, NAMES, POSITIONS, PUBLIC_NAMES
 from archive.store.gazetteer import Position
+from archive.text.coordinates import degrees_of
 from archive.text.names import read_person
 from archive.text.words import words_of
 from indexer.errors import FonesError
@@ -186,12 +186,12 @@ def checked(name: str) -> str:
 
 def _read_position(text: str) -> Position:
     """Greek and Turkish write a decimal comma, as in "35,6 34,38"."""
-    number = r"([-+]?\d{1,3}(?:[.,]\d+)?)°?"
-    if not (found := re.fullmatch(rf"\s*{number}\s*N?\s*[,;\s]\s*{number}\s*E?\s*", text)):
-        raise FonesError(f"a position is a latitude and a longitude, as 35.60,34.38, not {text!r}")
-    if re.fullmatch(r"\s*\d+,\d+(,\d+)?\s*", text):
-        raise FonesError(f"{text!r} can be read in two ways; write it as 35.60,34.38")
-    return float(found[1].replace(",", ".")), float(found[2].replace(",", "."))
+    for between in (";", ", ", " ", *("," if "." in text or "°" in text else ())):
+        if len(parts := text.strip().split(between)) == 2:
+            north, east = map(degrees_of, COORDINATES, map(str.strip, parts))
+            if north is not None and east is not None:
+                return north, east
+    raise FonesError(f"a position is a latitude and a longitude, as 35.60,34.38, not {text!r}")
 
 
 def _refuse_anothers_name(database: Database, person: Record, name: str) -> None:

@@ -7,6 +7,7 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import cache
 
 from archive.catalogue.authorities.linking import (
+    COORDINATES,
     UNLINKED,
     Answers,
     Linker,
@@ -25,6 +26,7 @@ from indexer.store.database import Database
 
 # The fields that each filter and facet reads.
 FILTERS = {"place": PLACE.fields, "person": PERSON.fields} | {x: (x,) for x in PERSON.fields}
+INDEXED_FIELDS = {*PLACE.fields, *PERSON.fields, *COORDINATES}
 _MARK, _NAME, _SOUND = "¶", "n", "s"
 
 Indexed = tuple[str, str, str | None, int]  # As `search.index` takes it.
@@ -35,14 +37,21 @@ class MentionIndexer:
         self._linker, self._term_id = Linker(database), term_id
         self.answers = self._linker.answers
         self._of_mention = cache(self._index_mention)
+        self._is_ambiguous = cache(
+            lambda typed: any(x.candidates[1:] for each in typed for x in self._linker.link([each]))
+        )
         self._unanswered = cache(lambda typed: self._index(self._linker.link(typed)))
 
     def index(self, typed: Sequence[Typed], answers: Answers | None) -> list[Indexed]:
-        if answers:
+        """Most items share their names with others, and need no further thought."""
+        places = tuple([each for each in typed if each[0] in PLACE.fields])
+        if answers or self._is_ambiguous(places):
             return self._index(self._linker.link(typed, answers))
-        places = tuple(each for each in typed if each[0] in PLACE.fields)
-        groups = (places, *((each,) for each in typed if each not in places))
-        return [each for group in groups for each in self._unanswered(group)]
+        found = self._unanswered(places).copy()
+        for each in typed:
+            if each[0] in PERSON.fields:
+                found += self._unanswered((each,))
+        return found
 
     def _index(self, own: Sequence[Mention]) -> list[Indexed]:
         places = counted(own, PLACE)

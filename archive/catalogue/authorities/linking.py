@@ -1,7 +1,7 @@
 """Which place or person each typed value means. What could mean several is linked to none."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from typing import Any
@@ -18,9 +18,12 @@ from archive.catalogue.authorities.records import (
 from archive.store import authorities, values
 from archive.store.fields import field_for
 from archive.store.gazetteer import distance_km
+from archive.text.coordinates import degrees_of
 from archive.text.names import place_key, place_parts, read_person
 from indexer.store.database import Database
 
+COORDINATES = ("latitude", "longitude")
+_NEAR_KM = 4.0  # As far as one source puts a village from where another does.
 UNLINKED = "u"  # Begins the id of a name that has no record, or several.
 DISTRICT_TOWNS = ("Nicosia", "Limassol", "Larnaca", "Paphos", "Famagusta", "Kyrenia")
 _OF_DISTRICTS = {
@@ -76,6 +79,7 @@ def mentions(
 ) -> dict[str, tuple[Mention, ...]]:
     """Of each item, with the performers in its file's tags if nobody has entered any."""
     fields = [name for kind in kinds for name in kind.fields]
+    fields += COORDINATES if PLACE in kinds else ()
     typed: dict[str, list[Typed]] = {each: [] for each in item_ids}
     for item_id, name, value in values.of_fields(database, item_ids, fields):
         typed[item_id].append((name, value))
@@ -100,11 +104,13 @@ class Linker:
             found[item_id][kind, key] = record_id
         return dict(found)
 
-    def link(self, typed: Iterable[Typed], answers: Answers | None = None) -> tuple[Mention, ...]:
+    def link(self, typed: Sequence[Typed], answers: Answers | None = None) -> tuple[Mention, ...]:
         """All of one item's values at once, since its names for a place explain each other."""
-        read = [self._mention(*each) for each in typed]
+        read = [self._mention(*each) for each in typed if each[0] not in COORDINATES]
         if answers:
             read = [self._answered(each, answers) for each in read]
+        if len(read) < len(typed):
+            read = [_located(each, dict(typed)) for each in read]
         places = [each for each in read if each.field in PLACE.fields]
         if len(places) > 1:
             read = [_explained(each, places) if each in places else each for each in read]
@@ -155,6 +161,21 @@ def towns_by_distance(place: Record, places: Register) -> list[tuple[float, Reco
         if place.position and town.position
     ]
     return sorted(found, key=lambda each: each[0])
+
+
+def _located(mention: Mention, typed: Mapping[str, str]) -> Mention:
+    """An item's own coordinates settle which of several places it names."""
+    if mention.kind is not PLACE or len(mention.candidates) < 2:
+        return mention
+    north, east = (degrees_of(each, typed.get(each, "")) for each in COORDINATES)
+    if north is None or east is None:
+        return mention
+    near = tuple(
+        each
+        for each in mention.candidates
+        if each.position and distance_km(each.position, (north, east)) < _NEAR_KM
+    )
+    return replace(mention, candidates=near) if len(near) == 1 else mention
 
 
 def _explained(mention: Mention, places: Sequence[Mention]) -> Mention:

@@ -15,7 +15,7 @@ WITHHELD = "[…]"
 _WORD = re.compile(r"[^\W_]+")
 _BRACKETS = re.compile(r"[(\[].*?[)\]]")
 # Greek and Turkish decline names, as in Ανδρέα, Νίκου and Hasanın.
-_ENDING = re.compile(r"(?<=...)[aeiousn]+$")
+_ENDING = re.compile(r"(?<=...)(?:(?:[aeio]|ou)[sn]?)?(?:n?(?:i|ou)n)?$")
 
 Words = tuple[str, ...]  # Sorted, since a surname may come first.
 
@@ -139,4 +139,4 @@ def _sound(word: str) -> str:
 
 @lru_cache(2**16)
 def _stem(word: str) -> str:
-    return _ENDING.sub("", _sound(word))
+    return _ENDING.sub("", _sound(word), 1)

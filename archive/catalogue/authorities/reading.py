@@ -16,9 +16,17 @@ from archive.catalogue.authorities.linking import (
     towns_by_distance,
 )
 from archive.catalogue.authorities.public_names import likeness_key, public_names
-from archive.catalogue.authorities.records import PERSON, PLACE, Kind, Record, register
+from archive.catalogue.authorities.records import (
+    PERSON,
+    PLACE,
+    Kind,
+    Record,
+    register,
+    shipped_places,
+)
 from archive.catalogue.search.index import catch_up
 from archive.catalogue.search.results import FacetValue, search
+from archive.store.gazetteer import distance_km
 from archive.store.search import spellings_of
 from archive.text.folding import fold
 from archive.text.names import place_parts, read_person, sound_key
@@ -63,11 +71,14 @@ class Choice:
     items: int
     town: Record | None  # The nearest of the six district towns.
     town_km: float
+    neighbour: Record | None  # The nearest other place.
 
     def whereabouts(self, say: Callable[..., str] = str.format, language: str = "en") -> str:
-        if not self.town or self.town == self.record:
+        if not (self.town and self.neighbour) or self.town == self.record:
             return ""
-        return say("{km} km from {town}", km=round(self.town_km), town=self.town.name_in(language))
+        place, town = (each.name_in(language) for each in (self.neighbour, self.town))
+        text = "near {place}, {km} km from {town}"
+        return say(text, place=place, km=round(self.town_km), town=town)
 
 
 @dataclass(frozen=True)
@@ -147,21 +158,25 @@ def find(database: Database, kind: Kind, text: str) -> Record:
         raise FonesError(f"no {kind.name} has the name or id {text!r}{hint}")
     if kind is PLACE:
         return found[0]
-    typed = Counter(each.name for own in mentions_of(database, found[0]).values() for each in own)
-    stored = register(database, kind).by_id.get(found[0].id)
-    commonest = max(typed, key=lambda name: (typed[name], name), default=found[0].name)
-    return _shown(stored, found[0].id, commonest)
+    (person,) = found
+    names = set(spellings_of(database, kind.fields, person.id)) or {person.name}
+    if len(names) > 1:
+        own = mentions_of(database, person).values()
+        typed = Counter(each.name for some in own for each in some)
+        names = {max(typed, key=lambda name: (typed[name], name), default=person.name)}
+    return _shown(register(database, kind).by_id.get(person.id), person.id, names.pop())
 
 
 def describe(database: Database, kind: Kind, text: str) -> Listed:
     """With a person's roles in full. One who is named with none counts as `performer`."""
     record = find(database, kind, text)
+    if kind is PLACE:
+        return Listed(record, len(items_of(database, kind.fields, [record.id], tapes=False)))
     own = mentions_of(database, record)
     roles = Counter(
         role
         for some in own.values()
         for role in {role for each in some for role in each.roles or (each.field,)}
-        if kind is PERSON
     )
     return Listed(record, len(own), dict(sorted(roles.items(), key=lambda x: (-x[1], x[0]))))
 
@@ -185,7 +200,14 @@ def choice(database: Database, record: Record) -> Choice:
     towns = towns_by_distance(record, register(database, PLACE)) if record.position else []
     km, town = towns[0] if towns and towns[0][0] < _FARTHEST_VILLAGE_KM else (0.0, None)
     count = len(items_of(database, record.kind.fields, [record.id], tapes=False))
-    return Choice(record, count, town, km)
+    return Choice(record, count, town, km, town and _neighbour(record))
+
+
+def _neighbour(place: Record) -> Record:
+    def away_km(other: Record) -> float:
+        return distance_km(place.position or (0, 0), other.position or (0, 0))
+
+    return min((x for x in shipped_places().values() if x.id not in place.ids), key=away_km)
 
 
 def suggestions(database: Database, name: str) -> tuple[Record, ...]:

@@ -13,8 +13,12 @@ from functools import cache, partial
 from itertools import chain
 from typing import TypeVar
 
-from archive.catalogue.authorities.indexing import MentionIndexer, note_changed_records
-from archive.catalogue.authorities.records import KIND_OF_FIELD, OWN_FACETS
+from archive.catalogue.authorities.indexing import (
+    INDEXED_FIELDS,
+    MentionIndexer,
+    note_changed_records,
+)
+from archive.catalogue.authorities.records import OWN_FACETS
 from archive.store import authorities, items, search, values
 from archive.store.fields import COMPUTED_FIELDS, field_for, is_facet, year_field
 from archive.store.integrity import database_faults
@@ -138,7 +142,7 @@ class _Indexer:
         entered: dict[str, dict[str | None, str]] = defaultdict(dict)
         named: dict[str, list[tuple[str, str]]] = defaultdict(list)
         for item_id, field, value, computed in values.of_items(self._database, item_ids):
-            if field in KIND_OF_FIELD and not computed:
+            if field in INDEXED_FIELDS and not computed:
                 named[item_id].append((field, value))
             if field != "title" and (computed or field not in OWN_FACETS):
                 indexed[item_id].append(self._of_value(field, value, computed))

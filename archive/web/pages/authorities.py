@@ -32,7 +32,8 @@ def overview(request: PageRequest, status: int = 200, problem: str = "") -> Resp
     if words:
         census = _with_names(census, words, records)
     asked = sorted(census.questions, key=lambda each: not each.candidates)
-    shown = asked[:_QUESTIONS_SHOWN] if request.is_archivist else []
+    first = request.whole_number("first", 1, most=10**6) - 1
+    shown = asked[first:][:_QUESTIONS_SHOWN] if request.is_archivist else []
     return request.html(
         "records.html",
         status,
@@ -41,19 +42,20 @@ def overview(request: PageRequest, status: int = 200, problem: str = "") -> Resp
         census=census,
         listed=census.records[(request.page - 1) * PAGE_RECORDS :][:PAGE_RECORDS],
         size=PAGE_RECORDS,
+        first=first,
         questions=[(each, reading.choices(request.archive.database, each)) for each in shown],
     )
 
 
 def record_page(request: PageRequest, status: int = 200, problem: str = "") -> Response:
-    archive, records, record = request.archive, _records(request), _record(request)
+    archive, own = request.archive, _records(request).show(_id(request))
+    record = own.record
     if request.wants_json:
-        return request.json(records.show(record.id).as_json())
+        return request.json(own.as_json())
     if record.id != request.part("id") and status == 200:  # It was merged, which can be undone.
         return Response.redirect(request.naming.address(record))
     where = {record.kind.name: record.id}
     found = archive.search(where=where, top=PAGE_ITEMS, offset=request.offset, sort="year")
-    own = records.show(record.id)
     places = archive.places.list(where=where) if record.kind is PERSON else None
     on_map = places or Census(0, (replace(own, items=max(own.items, 1)),), ())
     return request.html(
@@ -79,7 +81,7 @@ def post_to_overview(request: PageRequest) -> Response:
 
 
 def post_to_record(request: PageRequest) -> Response:
-    actions = {"edit": _edit, "merge": _merge, "separate": _separate, "link": _link}
+    actions = {"edit": _edit, "merge": _merge, "separate": _separate}
     return _act(request, record_page, actions)
 
 
@@ -95,7 +97,7 @@ class _ChangedMeanwhileError(Exception):
 def _act(
     request: PageRequest,
     page: Callable[[PageRequest, int, str], Response],
-    actions: Mapping[str, Callable[[PageRequest, Posted], Record | None]],
+    actions: Mapping[str, Callable[[PageRequest, Posted], Record | str]],
 ) -> Response:
     if not request.is_archivist:
         raise PageError(403, request.say("This archive is read-only."))
@@ -104,18 +106,19 @@ def _act(
         raise PageError(400, f"action is one of {', '.join(actions)}")
     try:
         with request.archive.database.transaction():  # No edit gets in after a check.
-            record = action(request, posted)
+            done = action(request, posted)
     except _ChangedMeanwhileError:
         return page(request, 409, "")
     except FonesError as error:
         return page(request, 422, str(error))
-    address = request.naming.address(record) if record else PATHS[_records(request).kind]
+    address = done if isinstance(done, str) else request.naming.address(done)
     return Response.redirect(f"{address}?saved=1", 303)
 
 
-def _link(request: PageRequest, posted: Posted) -> None:
-    to = posted.get("other") or posted.get("to", "")
-    _records(request).link(posted.get("name", ""), to, _ticked(request))
+def _link(request: PageRequest, posted: Posted) -> str:
+    to, items = posted.get("other") or posted.get("to", ""), _ticked(request)
+    _records(request).link(posted.get("name", ""), to, items)
+    return f"/item/{items[0]}" if items else PATHS[_records(request).kind]
 
 
 def _add(request: PageRequest, posted: Posted) -> Record:
@@ -132,11 +135,9 @@ def _add(request: PageRequest, posted: Posted) -> Record:
 
 def _edit(request: PageRequest, posted: Posted) -> Record:
     """Only what was changed in the form is written, and only if nobody else has changed it."""
-    archive, record = request.archive, _record(request)
-    if posted.get("shown") == "instead":
-        posted = posted | {"public": f"={posted.get('public_name', '')}"}
-    elif "shown" in posted:
-        posted = posted | {"public": "=" if posted["shown"] == "none" else ""}
+    archive, record = request.archive, _records(request).find(_id(request))
+    if "shown" in posted:
+        posted = posted | {"public": _public_name(posted)}
     saved = _saved(record)
     new = {x: posted[x] for x in saved if x in posted and posted[x] != posted.get(f"was:{x}")}
     if any(saved[x] not in (posted.get(f"was:{x}"), text) for x, text in new.items()):
@@ -157,16 +158,26 @@ def _edit(request: PageRequest, posted: Posted) -> Record:
     )
 
 
+def _public_name(posted: Posted) -> str:
+    """As `_saved` gives it. A name that was just typed counts, even if its button was not set."""
+    name = f"={posted.get('public_name', '')}"
+    if posted["shown"] == "instead" or name not in ("=", posted.get("was:public")):
+        return name
+    return "=" if posted["shown"] == "none" else ""
+
+
 def _merge(request: PageRequest, posted: Posted) -> Record:
-    return _records(request).merge(_record(request).id, posted.get("other", ""))
+    return _records(request).merge(_id(request), posted.get("other", ""))
 
 
 def _separate(request: PageRequest, _: Posted) -> Record:
-    return request.archive.people.separate(_record(request).id, _ticked(request))
+    return request.archive.people.separate(_id(request), _ticked(request))
 
 
 def _ticked(request: PageRequest) -> list[str]:
-    found = (request.find(text) for name, text in request.posted() if name == "item")
+    found = [request.find(text) for name, text in request.posted() if name == "item"]
+    if not all(found):
+        raise PageError(404, request.say("There is no such item."))
     return [item.id for item in found if item]
 
 
@@ -197,10 +208,11 @@ def _records(request: PageRequest) -> Places | People:
     return request.archive.places if request.part("kind") == "places" else request.archive.people
 
 
-def _record(request: PageRequest) -> Record:
-    records, asked = _records(request), request.part("id")
-    if any(asked in each.ids for each in records.named(asked)):
-        return records.find(asked)
+def _id(request: PageRequest) -> str:
+    """An address holds an id, and never a name."""
+    asked = request.part("id")
+    if any(asked in each.ids for each in _records(request).named(asked)):
+        return asked
     raise PageError(404, request.say("There is no such page."))
 
 

@@ -8,8 +8,8 @@ from urllib.parse import urlencode
 from datasette import Response
 
 from archive.catalogue.authorities.reading import Census
+from archive.catalogue.disclosure import OF_PEOPLE, caption
 from archive.plots import island
-from archive.studies.families.reading import load_family
 from archive.web.charts.items import entry_of
 from archive.web.pages import figures
 from archive.web.pages.browse import filters_of
@@ -51,7 +51,7 @@ def map_page(request: PageRequest) -> Response:
         422 if problem else 200,
         words=words,
         filters=filters,
-        chips={x: _filter_name(request, x, value) for x, value in filters.items() if x != "year"},
+        chips=[field for field in filters if field != "year"],
         census=census,
         island=island_of(request, census, **({"q": words} if words else {}), **filters),
         is_on_map=island.is_on_map,
@@ -65,7 +65,9 @@ def figure(request: PageRequest) -> Response:
 
     words, filters = request.text("q"), filters_of(request)
     census = request.archive.places.list(words, where=filters)
-    title = ", ".join(filter(None, (words, *(_filter_name(request, *x) for x in filters.items()))))
+    named = {field: request.naming.of_filter(field, value).text for field, value in filters.items()}
+    asked = [(x, filters[x] if x in OF_PEOPLE else name) for x, name in named.items()]
+    title = caption(request.archive.database, words, asked)
     draw = partial(plot_map, census, title=title, language=request.language.code, say=request.say)
     return figures.download(request, "map", draw)
 
@@ -83,13 +85,6 @@ def _chosen(request: PageRequest, words: str, filters: dict[str, str]) -> dict[s
         "entries": [entry_of(archive, hit.item) for hit in found.hits],
         "all_of_them": "/?" + urlencode(({"q": words} if words else {}) | where),
     }
-
-
-def _filter_name(request: PageRequest, field: str, value: str) -> str:
-    database = request.archive.database
-    if field == "family" and (family := load_family(database, value, linked=False)):
-        return request.tune_title(family.title, family.member_ids)
-    return request.naming.of_filter(field, value).text
 
 
 @cache

@@ -117,6 +117,12 @@ def test_a_public_name_holds_in_every_field(archive, record):
     assert disclosed(archive.item(own))["collector"] == ("Hasan",)
 
 
+def test_a_hidden_name_leaves_other_words_alone(archive, record):
+    item = record(performer="Μαρία", place="Αγία Μαρίνα", title="Της Μαρίας")
+    archive.people.edit("Μαρία", public_name=False)
+    assert disclosed(archive.item(item)) == {"place": ("Αγία Μαρίνα",), "title": ("Της […]",)}
+
+
 def test_undoing_a_merge_reveals_nobody(archive, record):
     items = record(performer="Ayşe Hanım"), record(performer="Ayşe Yılmaz")
     archive.people.merge("Ayşe Hanım", "Ayşe Yılmaz")

@@ -95,6 +95,13 @@ def test_an_ambiguous_name_is_asked_about_item_by_item(archive, record, curated)
     assert one in found(archive, place=CAYIROVA)
 
 
+def test_coordinates_settle_an_ambiguous_name(archive, record):
+    near = record(place="Άγιος Θεόδωρος", latitude="35°22'N", longitude="34,03")
+    record(place="Άγιος Θεόδωρος", latitude="35.2", longitude="33.5")
+    assert found(archive, place=CAYIROVA) == {near}
+    assert [each.items for each in archive.places.list().questions] == [1]
+
+
 def test_a_new_spelling_is_learned_once(archive, record):
     first = record(place="Ριζοκάρπ.")
     archive.places.link("Ριζοκάρπ.", "Dipkarpaz")
@@ -142,7 +149,7 @@ def test_places_are_added_corrected_and_merged(archive, record):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"position": "35,1"}, "two ways"),
+        ({"position": "35,1"}, "a latitude and a longitude"),
         ({"position": "north"}, "a latitude and a longitude"),
         ({"position": (35.0, 999.0)}, "between -180 and 180"),
         ({"position": (float("nan"), 33.0)}, "between -90 and 90"),

@@ -14,6 +14,8 @@ def test_an_archive_of_format_1_opens_answers_and_takes_changes(tmp_path):
         assert archive.item("2.mid").title == "Dillirga"
         assert archive.search("agit").hits[0].item.source is None
         assert archive.search("song").hits[0].item.start_s == 2
+        assert [each.record.name for each in archive.places.of_item(item.id)] == ["Paphos"]
+        assert item.id in archive.item_ids({"place": "Baf"})
         assert archive.verify().passed
 
         assert not archive.ingest().having("failed")

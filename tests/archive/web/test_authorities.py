@@ -62,6 +62,18 @@ def test_two_forms_do_not_overwrite_each_other(folder, visit):
     assert (saved["english"], saved["turkish"]) == ("One", "Karpaz")
 
 
+def test_a_public_name_that_is_typed_counts_and_heads_the_figure(demo, folder, visit):
+    visitor = visit(folder)
+    (person,) = visitor.get(f"/item/{demo.song}.json").json()["people"]
+    path = f"/people/{person['id']}"
+    submit(visitor, path, action="edit", shown="typed", public_name="A singer")()
+    assert visitor.get(f"{path}.json").json()["public_name"] == "A singer"
+    figure = visitor.get(f"/map.svg?person={person['id']}").text
+    assert ("A singer" in figure, "Quxley" in figure) == (True, False)
+    submit(visitor, path, action="edit", shown="typed", public_name="A singer")()
+    assert visitor.get(f"{path}.json").json()["public_name"] is None
+
+
 def test_a_hidden_name_is_on_no_published_page(demo, folder, visit, tmp_path):
     visitor = visit(folder)
     (person,) = visitor.get(f"/item/{demo.song}.json").json()["people"]

@@ -186,7 +186,16 @@ def test_a_new_recording_is_offered_its_familys_name_and_foni(
     assert (values["tune_name"], values.get("foni")) == (("Η Παραλιμνίτισσα",), None)
 
 
-def test_the_map_is_coloured_zoomed_and_heard(demo, open_site):
+def test_a_tap_near_a_village_plays_what_was_recorded_there(demo, open_site):
+    page = open_site(demo.public, viewport={"width": 360, "height": 800})
+    page.goto("/map?lang=tr")
+    dot = page.locator(".island a", has_text="Baf").bounding_box()
+    page.mouse.click(dot["x"] - 6, dot["y"])
+    expect(page.locator("#place h2")).to_have_text("Baf Πάφος")
+    assert playing_from_s(page) < 1
+
+
+def test_the_plot_of_clusters_is_coloured_zoomed_and_heard(demo, open_site):
     page = open_site(demo.public)
     page.goto("/clusters")
     page.get_by_label("Colour by").select_option("place")
