@@ -136,6 +136,7 @@ class Archive:
         *paths: str | Path,
         metadata: str | Path | None = None,
         encoding: str | None = None,
+        mapping: ColumnMap | None = None,
         accept_changes: bool = False,
         workers: int | None = None,
         scheduler: str | None = None,
@@ -150,8 +151,8 @@ class Archive:
         from archive.ingest.stages import ingest
 
         # Read first, so that a fault in the table does not show only after hours of analysis.
-        reader = TableReader(Path(metadata), self.database, encoding=encoding) if metadata else None
-        table = reader.table() if reader else None
+        read = partial(TableReader, database=self.database, encoding=encoding, mapping=mapping)
+        table = read(Path(metadata)).table() if metadata else None
         runner = Runner(self._workspace, on_progress, workers, scheduler)
         return ingest(runner, list(map(Path, paths)), table, accept_changes=accept_changes)
 

@@ -13,7 +13,7 @@ from archive.commands.changes import (
     print_import_problems,
     print_import_summary,
 )
-from archive.commands.options import ArchiveOption, EncodingOption, JsonOption
+from archive.commands.options import ArchiveOption, EncodingOption, JsonOption, MapOption, mapping
 from archive.commands.output import complain, complain_of_each, say, say_json
 from archive.commands.progress import progress_bar
 
@@ -48,6 +48,7 @@ def ingest(
         typer.Option(metavar="TABLE", help="A table whose id or file column names each item."),
     ] = None,
     encoding: EncodingOption = None,
+    mapped: MapOption = None,
     accept_changes: Annotated[
         bool, typer.Option("--accept-changes", help="Accept the new sound of changed files.")
     ] = False,
@@ -66,6 +67,7 @@ def ingest(
             *paths or (),
             metadata=metadata,
             encoding=encoding,
+            mapping=mapping(mapped),
             accept_changes=accept_changes,
             workers=workers or 0,  # Even one small file may crash its reader.
             scheduler=scheduler,

@@ -20,11 +20,12 @@ from archive.commands.options import (
     DryRunOption,
     EncodingOption,
     JsonOption,
+    MapOption,
     WhereOption,
     conditions,
+    mapping,
 )
 from archive.commands.output import answer_each, say, say_table
-from indexer.errors import FonesError
 
 if TYPE_CHECKING:
     from archive.catalogue.sheets.importing import ImportReport
@@ -36,10 +37,6 @@ metadata = typer.Typer(
     no_args_is_help=True, rich_markup_mode=None, help="Import or export the catalogue as a table."
 )
 Table = Annotated[str, typer.Argument(metavar="TABLE", help="A workbook, or a CSV or TSV file.")]
-MapOption = Annotated[
-    list[str] | None,
-    typer.Option("--map", metavar="HEADING=FIELD", help="Read a column as this field, or as none."),
-]
 SheetOption = Annotated[str | None, typer.Option(metavar="NAME", help="The workbook's sheet.")]
 
 
@@ -56,7 +53,7 @@ def columns(
     with archive.Archive(folder) as opened:
         answer_each(
             [table],
-            partial(opened.table_layout, mapping=_mapping(mapped), sheet=sheet, encoding=encoding),
+            partial(opened.table_layout, mapping=mapping(mapped), sheet=sheet, encoding=encoding),
             (lambda layout: {"source": table, **asdict(layout)}) if json else None,
             _print_layout,
         )
@@ -85,7 +82,7 @@ def import_(
     with archive.Archive(folder, create=keep_unmatched and not dry_run) as opened:
         apply = partial(
             opened.import_metadata,
-            mapping=_mapping(mapped),
+            mapping=mapping(mapped),
             sheet=sheet,
             encoding=encoding,
             times=times,
@@ -116,13 +113,6 @@ def _print(report: "ImportReport", *, dry_run: bool) -> None:
     print_import_problems(report)
     print_import_summary(report)
     print_ending(report.number, dry_run=dry_run)
-
-
-def _mapping(mapped: list[str] | None) -> dict[str, str]:
-    pairs = [each.rpartition("=") for each in mapped or ()]
-    for text in (name for heading, _, name in pairs if not heading.strip()):
-        raise FonesError(f"--map takes HEADING=FIELD, such as Χωριό=place, not {text!r}")
-    return {heading: name for heading, _, name in pairs}
 
 
 def _print_layout(layout: "Layout") -> None:

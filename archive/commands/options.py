@@ -23,6 +23,13 @@ def conditions(where: Iterable[str] | None) -> list[tuple[str, str]]:
     return [pair(each) for each in where or ()]
 
 
+def mapping(mapped: Iterable[str] | None) -> dict[str, str]:
+    pairs = [each.rpartition("=") for each in mapped or ()]
+    for text in (name for heading, _, name in pairs if not heading.strip()):
+        raise FonesError(f"--map takes HEADING=FIELD, such as Χωριό=place, not {text!r}")
+    return {heading: name for heading, _, name in pairs}
+
+
 def _figure(path: Path | None) -> Path | None:
     if path and path.suffix.lower() not in (".pdf", ".png", ".svg"):
         raise FonesError(f"{path}: the name of a figure must end in .pdf, .png or .svg")
@@ -43,6 +50,10 @@ EncodingOption = Annotated[
 DryRunOption = Annotated[bool, typer.Option("--dry-run", help="Show the changes, and make none.")]
 AllowPublishingOption = Annotated[
     bool, typer.Option("--allow-publishing", help="Let private words move to a published field.")
+]
+MapOption = Annotated[
+    list[str] | None,
+    typer.Option("--map", metavar="HEADING=FIELD", help="Read a column as this field, or as none."),
 ]
 WhereOption = Annotated[
     list[str] | None, typer.Option(metavar="FIELD=VALUE", help="Only such items; may be repeated.")

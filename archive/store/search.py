@@ -135,16 +135,13 @@ def items_overlapping(database: Database, first: date, last: date, *, open_too: 
     return database.column(select, (first.toordinal(), last.toordinal(), open_too))
 
 
-def items_until(database: Database, last: date) -> list[str]:
-    """Those whose date is surely no later."""
-    select = "SELECT item_id FROM search_items WHERE last_day <= ?"
-    return database.column(select, (last.toordinal(),))
-
-
-def items_since(database: Database, first: date) -> list[str]:
-    """Those whose date is surely no earlier."""
-    select = "SELECT item_id FROM search_items WHERE first_day >= ?"
-    return database.column(select, (first.toordinal(),))
+def items_within(database: Database, first: date | None, last: date | None) -> list[str]:
+    """Those whose date surely lies within these days, of which one may be open."""
+    select = (
+        "SELECT item_id FROM search_items"
+        " WHERE (?1 IS NULL OR first_day >= ?1) AND (?2 IS NULL OR last_day <= ?2)"
+    )
+    return database.column(select, [each and each.toordinal() for each in (first, last)])
 
 
 @dataclass(frozen=True)

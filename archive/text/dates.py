@@ -7,12 +7,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from functools import cache, lru_cache
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from archive.text.date_words import DECADES, MONTHS, UNDATED, meaning_of, month_of
 from archive.text.folding import fold
 
 Point = tuple[int, ...]  # A year, and perhaps its month, and perhaps the day.
+Order = Literal["day first", "month first", "either"]
 
 _LONGEST = 200  # Characters. More is prose.
 _MONTHS = 12
@@ -56,7 +57,7 @@ class When:
     first: date | None  # None: it has no earliest day, as "before 1974" has none.
     last: date | None
     doubt: str | None = None  # What is wrong with it, though it could be read so far.
-    day_first: bool | None = None  # For 3/4/1975 True, and for 4/25/1975 False.
+    order: Order | None = None  # Of a day in numbers; 3/4/1975 may be in either.
 
     @property
     def decades(self) -> list[str]:
@@ -70,7 +71,7 @@ class _Span(NamedTuple):
     first: Point
     last: Point
     doubt: str | None = None
-    day_first: bool | None = None
+    order: Order | None = None
 
 
 @lru_cache(2**16)
@@ -97,7 +98,7 @@ def read_date(typed: str) -> When | None:
         _first_day(first) if first else None,
         _last_day(last) if last else None,
         doubt,
-        spans[0].day_first,
+        spans[0].order,
     )
     if unknown := " ".join(each for each in words if not meaning_of(each)):
         return replace(when, doubt=doubt or f"holds {unknown!r}, which was not understood")
@@ -108,6 +109,13 @@ def edtf_of(typed: str) -> str | None:
     """None unless it was understood, and can be."""
     when = read_date(typed)
     return when.edtf if when and not _is_future(when) else None
+
+
+def with_month_first(typed: str) -> str | None:
+    """The day, if that is all of the text, with its month and its day the other way round."""
+    when = read_date(typed)
+    is_bare = when and when.first and re.fullmatch(r"[-/\d :]+", typed) and when.first == when.last
+    return f"{when.first:%Y-%d-%m}" if when and is_bare and when.order == "either" else None
 
 
 def date_fault(typed: str) -> str | None:
@@ -129,6 +137,7 @@ def _is_future(when: When) -> bool:
 
 def _plain(typed: str) -> str:
     text = _TIME.sub("", fold(typed.replace("΄", "'").replace("´", "'").translate(_MARKS)))
+    text = re.sub(r"^([12])[., ](\d{3})$", r"\1\2", text)  # A year in a number's format.
     text = re.sub(r"δεκ\.? (?=του|'?\d0\b(?![-/. ]*\d))", "δεκαετια ", text)  # Else December.
     return _decade_words().sub(lambda found: f"{str(found.lastgroup)[1:]}s", text)
 
@@ -201,12 +210,12 @@ def _within(year: int, parts: dict[str, str | None]) -> _Span:
     month = int(name) if name.isdecimal() else month_of(name)
     if not (day := parts.get("d")):
         return _checked(year, month)
-    if "d0" in parts and name.isdecimal() and parts["mark"] != "." and int(day) <= _MONTHS:
-        if _MONTHS < month <= _LAST_DAY:
-            return _checked(year, int(day), month)._replace(day_first=False)
-        if int(day) != month and not parts["d0"]:
-            return _checked(year, month, int(day))._replace(day_first=True)
     last = _checked(year, month, int(day))
+    if name.isdecimal() and "d0" in parts and parts["mark"] != "." and not parts["d0"]:
+        if int(day) <= _MONTHS < month <= _LAST_DAY:
+            return _checked(year, int(day), month)._replace(order="month first")
+        if int(day) != month:
+            return last._replace(order="day first" if int(day) > _MONTHS else "either")
     return last._replace(first=_checked(year, month, int(parts.get("d0") or day)).first)
 
 

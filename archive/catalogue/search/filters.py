@@ -61,9 +61,15 @@ def _items_with(database: Database, field: str, conditions: list[str]) -> set[st
     for condition in map(fold, conditions):
         parts = [condition] if condition in spellings else _ALL_OF.split(condition)
         found |= set.intersection(*(spellings.items(part.strip()) for part in parts))
-        if field == "date" and (read_date(condition) or condition not in spellings):
+        if field == "date" and (condition not in spellings or _is_period(condition)):
             found |= _items_dated(database, field, condition)
     return found
+
+
+def _is_period(typed: str) -> bool:
+    """Else it stands only for itself, as "n.d.", "c. 1960" and "31/2/1960" do."""
+    when = read_date(typed)
+    return bool(when and not (when.doubt or re.search("[~?%]", when.edtf)))
 
 
 def _items_naming(database: Database, field: str, condition: str) -> set[str]:
@@ -114,20 +120,18 @@ def _items_dated(database: Database, field: str, condition: str) -> set[str]:
 
 
 def _items_of_date(database: Database, field: str, condition: str) -> list[str]:
-    """A range keeps the dates that may lie in it; "before" and "after", those that surely do."""
-    if (ends := _OPEN_RANGE.fullmatch(condition)) and any(ends.groups()):
+    """Years keep the dates that may lie in them; days, "before" and "after", those that must."""
+    if field != "date" and (ends := _OPEN_RANGE.fullmatch(condition)) and any(ends.groups()):
         years = sorted((int(ends[1] or 0), int(ends[2] or date.max.year)))
         first, last = date(years[0] or 1, 1, 1), date(years[1] or 1, 12, 31)
     elif not (when := read_date(condition)):
         raise DateError(f"{field} takes 1960, 1946-1952, 1960s or 'before 1974', not {condition!r}")
     elif when.doubt:
         raise DateError(f"the {field} {condition!r} {when.doubt}")
-    elif when.first and when.last:
-        first, last = when.first, when.last
-    elif when.first:
-        return search.items_since(database, when.first)
+    elif not (when.first and when.last) or (field == "date" and "-" in when.edtf):
+        return search.items_within(database, when.first, when.last)
     else:
-        return search.items_until(database, when.last or date.max)
-    if field == "decade":  # As its facet counts, where an open date is in no decade.
+        first, last = when.first, when.last
+    if field == "decade":
         first, last = date(first.year // 10 * 10 or 1, 1, 1), date(last.year // 10 * 10 + 9, 12, 31)
-    return search.items_overlapping(database, first, last, open_too=field != "decade")
+    return search.items_overlapping(database, first, last, open_too=field == "year")

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import count, islice
+from typing import NamedTuple
 
 from archive.catalogue.fields import is_published, looks_like
 from archive.catalogue.headings import Headings, How, Reading, known_field
@@ -23,6 +24,7 @@ from archive.store.fields import (
     header_key,
     standard_field,
 )
+from archive.text.dates import read_date
 from archive.text.times import read_time
 from indexer.errors import FonesError
 
@@ -47,11 +49,14 @@ class Column:
     spare: str | None = None  # Where a value goes that finds the field taken by another column.
 
 
-def header_row(cells: Grid, headings: Headings) -> tuple[int, bool]:
-    """The row that looks most like a header, and whether it has a column that names the items.
+class Header(NamedTuple):
+    row: int  # From 0.
+    names_items: bool
+    known: int  # How many of its headings are.
 
-    Titles and dates often stand above it.
-    """
+
+def find_header(cells: Grid, headings: Headings) -> Header:
+    """The row that looks most like a header: titles and dates often stand above it."""
     ranked = [(False, 0, 0, 0)]
     for number, row in enumerate(cells[: _MAX_ROWS_ABOVE_HEADER + 1]):
         readings = _headings_for(row, headings).reading
@@ -59,8 +64,8 @@ def header_row(cells: Grid, headings: Headings) -> tuple[int, bool]:
         known = {field for field, how in found if how != "new"}
         filled = sum(bool(cell.strip()) for cell in row)
         ranked.append((bool(known & {ID, FILE}), len(known), filled, -number))
-    names_items, _, _, number = max(ranked)
-    return -number, names_items
+    names_items, count_known, _, number = max(ranked)
+    return Header(-number, names_items, count_known)
 
 
 def understand(cells: Grid, top: int, headings: Headings) -> tuple[Column, ...]:
@@ -114,7 +119,7 @@ def _timed(names: list[str], samples: Grid, headings: Headings, is_export: bool)
     for name, sample, reading in zip(names, samples, plain, strict=True):
         known = known_field(name) if reading.how in ("own", "known") and not is_export else None
         has_times = known not in (START, END, LENGTH) or (
-            2 * sum(read_time(each) is not None for each in sample) >= len(sample)
+            2 * sum(map(_is_meant_as_time, sample)) >= len(sample)
         )
         if known in TIMING and has_times:
             timed.append(Reading(known, "known"))
@@ -127,6 +132,11 @@ def _timed(names: list[str], samples: Grid, headings: Headings, is_export: bool)
         _as_own(name, headings) if each.field in unused and each.how != "given" else each
         for name, each in zip(names, timed, strict=True)
     ]
+
+
+def _is_meant_as_time(cell: str) -> bool:
+    """One that cannot be read is then refused, and not quietly kept as words."""
+    return read_time(cell) is not None or (cell[0].isdigit() and not read_date(cell))
 
 
 def _as_own(heading: str, headings: Headings) -> Reading:

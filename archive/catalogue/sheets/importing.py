@@ -15,6 +15,7 @@ from archive.catalogue.doubts import doubts_in
 from archive.catalogue.editing import enter_values
 from archive.catalogue.items import Item, load_item, load_items
 from archive.catalogue.sheets.columns import Column
+from archive.catalogue.sheets.dating import keep_fuller_dates, settle_order
 from archive.catalogue.sheets.earlier import EarlierImports
 from archive.catalogue.sheets.mapping import adopt_mapping, exposed_by_mapping, withdrawals
 from archive.catalogue.sheets.matching import Cells, RowMatch, RowMatcher
@@ -26,16 +27,13 @@ from archive.store.fields import (
     ACCESS,
     EMBARGO,
     ensure_field,
-    is_year,
     own_fields,
     renamed_fields,
     stored_field,
 )
 from archive.store.items import Placing
 from archive.store.log import Change
-from archive.store.values import entered
 from archive.store.views import rebuild_views
-from archive.text.dates import read_date
 from archive.text.days import iso_day
 from indexer.errors import naming
 
@@ -130,7 +128,10 @@ class _Import:
             wanted[item_id] |= cleared
             earlier.note(item_id, cleared)
         self._keep_later_edits(wanted, later)
-        self._keep_fuller_dates(wanted)
+        keep_fuller_dates(database, table, wanted)
+        doubts = [(each.id, each.problem) for each in doubts_in(wanted)]
+        for item_id, problem in (*doubts, *settle_order(table, wanted)):
+            self._note(self._row_of[item_id], problem)
         self._decide(wanted)
         used = {name for values in wanted.values() for name, cell in values.items() if cell}
         for name in self._names.values():
@@ -141,7 +142,6 @@ class _Import:
             earlier.note(tape_id, division.memory)
         earlier.save(changes.number if changes.count else None)
         rebuild_views(database)
-        self._note_doubts(wanted)
         if changes.count:
             self._note_holds()
         return ImportReport(
@@ -266,15 +266,6 @@ class _Import:
                 )
                 self._note(self._row_of[change.subject_id], problem)
 
-    def _keep_fuller_dates(self, wanted: Mapping[str, Cells]) -> None:
-        """A column of years must not turn 3/4/1962 into 1962."""
-        if not any(x.field == "date" and is_year(x.heading) for x in self._table.columns):
-            return
-        for item_id, own in entered(self._database, wanted).items():
-            old, new = (read_date("".join(x.get("date", ()))) for x in (own, wanted[item_id]))
-            if old and new and old.edtf.startswith(new.edtf):
-                del wanted[item_id]["date"]
-
     def _decide(self, wanted: Mapping[str, Cells]) -> None:
         """Take the cells on access out, and apply them."""
         levels = {
@@ -289,18 +280,6 @@ class _Import:
     def _day(self, cell: tuple[str, ...], row_number: int) -> str | None:
         with naming(f"{self._table.path}: row {row_number}: embargo"):
             return iso_day(*cell) if cell else None
-
-    def _note_doubts(self, wanted: Mapping[str, Cells]) -> None:
-        for each in doubts_in(wanted):
-            self._note(self._row_of[each.id], each.problem)
-        dated = {x: item_id for item_id, cells in wanted.items() for x in cells.get("date", ())}
-        orders = {when.day_first: typed for typed in dated if (when := read_date(typed))}
-        if True in orders and False in orders:
-            self._note(
-                self._row_of[dated[orders[False]]],
-                f"date {orders[False]!r} has its month first, but those like {orders[True]!r} "
-                "count as having the day first; if they do not, write them as 1975-04-03",
-            )
 
     def _note_holds(self) -> None:
         """Say where a release does less than one would think."""

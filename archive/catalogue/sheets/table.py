@@ -8,7 +8,7 @@ from typing import NamedTuple
 from archive.catalogue.access import access_level
 from archive.catalogue.headings import Headings
 from archive.catalogue.sheets.cells import as_meant
-from archive.catalogue.sheets.columns import Column, Grid, header_row, understand
+from archive.catalogue.sheets.columns import Column, Grid, find_header, understand
 from archive.catalogue.timeline import METADATA, RESTRICTED
 from archive.store.fields import (
     ACCESS,
@@ -73,17 +73,12 @@ class Layout:
 @dataclass(frozen=True)
 class MetadataTable:
     path: Path
+    name: str  # By which the archive remembers it.
     rows: tuple[Row, ...]
     columns: tuple[Column, ...]
     encoding: str | None = None  # None for a workbook.
     all_text: bool = False  # Known to hold nothing that a spreadsheet has retyped.
-    sheets_not_read: tuple[str, ...] = ()  # Those that could have been.
-    sheet: str | None = None  # If one was asked for, and is not the usual one.
-
-    @property
-    def name(self) -> str:
-        """By which the archive remembers it."""
-        return _name_of(self.path) + (f"/{self.sheet}" if self.sheet else "")
+    sheets_not_read: tuple[str, ...] = ()  # Those that look like tables.
 
 
 class TableReader:
@@ -99,16 +94,16 @@ class TableReader:
         self._path, self._database, self._mapping = path, database, mapping or {}
         with naming(path):
             self._sheets, self._encoding = _sheets_of(path, encoding)
-            headings = self._headings(_name_of(path))
-            self._tables = [x for x in self._sheets if header_row(x.rows, headings)[1]]
-            filled = (each for each in self._sheets if any(each.rows))
-            usual = next(iter(self._tables), None) or next(filled, Sheet("", [], True))
+            sheets = [each for each in self._sheets if any(each.rows)] or [Sheet("", [], True)]
+            # The first goes by its file's name alone, as a table of delimited text does.
+            self._names = {x.name: f"{_name_of(path)}/{x.name}" for x in self._sheets}
+            self._names[sheets[0].name] = _name_of(path)
+            self._headers = {x.name: find_header(x.rows, self._headings(x)) for x in sheets}
+            usual = max(sheets, key=lambda each: self._headers[each.name].names_items)
             self._sheet = self._sheet_named(sheet) if sheet else usual
-            self._asked = None if self._sheet is usual else self._sheet.name
-            if self._asked:
-                headings = self._headings(f"{_name_of(path)}/{self._asked}")
-            self._top, self._names_items = header_row(self._sheet.rows, headings)
-            self._columns = understand(self._sheet.rows, self._top, headings)
+            self._was_asked = bool(sheet)
+            self._top, self._names_items, _ = self._headers.get(self._sheet.name, (0, False, 0))
+            self._columns = understand(self._sheet.rows, self._top, self._headings(self._sheet))
             self._check_mapping()
 
     def layout(self) -> Layout:
@@ -124,12 +119,18 @@ class TableReader:
                     f"of its columns does{self._listed()}, say which with --map HEADING=file"
                 )
             rows = parse_rows(self._sheet.rows, self._top, self._columns)
-        not_read = tuple(each.name for each in self._tables if each is not self._sheet)
-        found = rows, self._columns, self._encoding, self._sheet.all_text, not_read, self._asked
-        return MetadataTable(self._path, *found)
+        not_read = tuple(
+            name
+            for name, header in self._headers.items()
+            if name != self._sheet.name and not self._was_asked
+            if header.names_items or header.known > 1
+        )
+        found = rows, self._columns, self._encoding, self._sheet.all_text, not_read
+        return MetadataTable(self._path, self._names[self._sheet.name], *found)
 
-    def _headings(self, table_name: str) -> Headings:
-        known = Headings.of(self._database, table_name) if self._database else Headings()
+    def _headings(self, sheet: Sheet) -> Headings:
+        database = self._database
+        known = Headings.of(database, self._names[sheet.name]) if database else Headings()
         return known.with_given(self._mapping)
 
     def _sheet_named(self, name: str) -> Sheet:

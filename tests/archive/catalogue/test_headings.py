@@ -127,6 +127,9 @@ def test_any_sheet_of_a_workbook(archive, tmp_path):
     book.save(path := tmp_path / "t.xlsx")
     assert archive.import_metadata(path, sheet="ΛΕΜΕΣΟΣ").items == 1
     assert (entered(archive), entered(archive, "b.mid")) == ({}, {"place": "Λεμεσός"})
+    book.active["A1"], book.active["C1"] = "Κωδικός", "Τίτλος"
+    book.save(path)
+    assert archive.import_metadata(path).sheets_not_read == ("Sheet",)
     with pytest.raises(FonesError, match="sheets: Sheet, Λεμεσός"):
         archive.import_metadata(path, sheet="Πάφος")
 
@@ -139,8 +142,15 @@ def test_what_cannot_be_is_reported_and_kept(archive, table):
     assert problems == [(2, "date"), (2, "longitude"), (3, "latitude")]
     assert entered(archive)["date"] == "31/02/2999"
     assert sorted(each.value for each in archive.check_fields()) == ["31/02/2999", "999", "Πάφος"]
-    (mixed,) = table("file,date\na.mid,4/25/1975\nb.mid,4/3/1975\n").problems
-    assert "month first" in mixed.problem
+
+
+def test_a_table_that_was_saved_with_the_month_first(archive, table):
+    text = "file,date\na.mid,4/25/1975\nb.mid,4/3/1975\n"
+    (said,) = table(text).problems
+    assert (said.row, entered(archive, "b")["date"]) == (3, "1975-04-03")
+    assert entered(archive)["date"] == "4/25/1975"
+    again = table(text)
+    assert (again.changes, again.problems) == (0, ())
 
 
 def test_a_column_of_years_keeps_a_fuller_date(archive, table):

@@ -148,6 +148,8 @@ def test_which_villages_sang_this_before_1974(archive, record):
         ("year", "1980-"): [1, 5],
         ("decade", "1970s"): [2, 4],
         ("date", "N.D."): [6],
+        ("date", "1974"): [2, 4],
+        ("date", "3 Nisan 1974"): [4],
     }.items():
         assert titles(archive, where=[where], sort="year") == [dates[each] for each in found]
     facets = archive.search(where={"date": "<1974"}, facets=["place", "decade"]).facets
