@@ -43,7 +43,7 @@ if TYPE_CHECKING:
     import sqlite_utils
 
     from archive.catalogue.doubts import Doubt
-    from archive.catalogue.editing_many import EditReport
+    from archive.catalogue.editing_many import EditReport, Verdicts
     from archive.catalogue.fields import FieldReport, FieldSummary
     from archive.catalogue.sheets.importing import ImportReport
     from archive.catalogue.sheets.table import ColumnMap, Layout
@@ -208,6 +208,8 @@ class Archive:
         add: editing.Edits | None = None,
         remove: editing.Edits | None = None,
         corrections: Mapping[str, Any] | None = None,
+        accept: Verdicts = (),
+        reject: Verdicts = (),
         new_fields: bool = False,
         lift: bool = False,
         dry_run: bool = False,
@@ -232,6 +234,8 @@ class Archive:
                 add=add or {},
                 remove=remove or {},
                 corrections=corrections or {},
+                accept=accept,
+                reject=reject,
                 new_fields=new_fields,
                 lift=lift,
             )

@@ -1,10 +1,12 @@
 """One edit of many items."""
 
 from collections.abc import Collection, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import product
 from typing import Any, NamedTuple
 
+from archive.catalogue import suggestions
 from archive.catalogue.access import update_holds
 from archive.catalogue.changes import ChangeSet
 from archive.catalogue.deciding import decide_access, decide_embargo
@@ -13,6 +15,7 @@ from archive.catalogue.editing import Edits, correct_item, enter_values, read_ed
 from archive.catalogue.items import Item, load_items
 from archive.catalogue.search.filters import Where, items_where
 from archive.catalogue.timeline import PUBLIC, is_stricter
+from archive.catalogue.values import field_named
 from archive.store import decisions, holds, items, values
 from archive.store.fields import ACCESS, EMBARGO, field_for, standard_field
 from archive.store.log import Change
@@ -20,6 +23,8 @@ from archive.text.folding import fold
 from indexer.errors import FonesError, naming
 from indexer.features.pipeline import Pipeline
 from indexer.store.database import Database
+
+Verdicts = Sequence[tuple[str, str | None]]  # A field, and one of its suggested values or all.
 
 
 @dataclass(frozen=True)
@@ -65,6 +70,8 @@ def edit_items(
     add: Edits,
     remove: Edits,
     corrections: Mapping[str, Any],
+    accept: Verdicts,
+    reject: Verdicts,
     new_fields: bool,
     lift: bool,
 ) -> EditReport:
@@ -78,6 +85,7 @@ def edit_items(
     for item_id, name in product(item_ids, corrections):
         with naming(item_id):
             correct_item(changes, pipeline, item_id, name, corrections[name])
+    _give_verdicts(changes, item_ids, accept, reject)
     level, until = new.pop(ACCESS.name, None), new.pop(EMBARGO.name, None)
     if lift and not (level and len(item_ids) == 1 and not chosen.tapes):
         raise FonesError("a restriction is lifted item by item, with --access public --lift")
@@ -109,6 +117,17 @@ def edit_items(
         changes.entry,
         changes.preview,
     )
+
+
+def _give_verdicts(
+    changes: ChangeSet, item_ids: Collection[str], accept: Verdicts, reject: Verdicts
+) -> None:
+    for verdicts, give in ((reject, suggestions.reject), (accept, suggestions.accept)):
+        for heading, value in verdicts:
+            name = field_named(changes.database, heading)
+            for item_id in item_ids:
+                with suppress(suggestions.NotSuggestedError):
+                    give(changes, item_id, name, value)
 
 
 def _to_open(database: Database, tapes: Collection[str], level: str) -> list[str]:

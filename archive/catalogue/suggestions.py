@@ -10,6 +10,10 @@ from indexer.errors import FonesError
 from indexer.store.database import Database
 
 
+class NotSuggestedError(FonesError):
+    """An edit of many items passes over such an item."""
+
+
 def suggestions_of(database: Database, item_id: str) -> dict[str, list[Computed]]:
     """The computed values that stand, by field, likeliest first."""
     found: dict[str, list[Computed]] = {}
@@ -44,7 +48,8 @@ def _choose(
     for each in (offered, offers_of(database, item_id).get(field, [])):
         if chosen := [x.value for x in each if value is None or fold(x.value) == fold(value)]:
             return chosen, each is offered and len(offered) > len(chosen)
-    raise FonesError(f"{item_id}: no {field} {f'{value!r} ' if value else ''}is suggested for it")
+    named = f"{field} {value!r}" if value else field
+    raise NotSuggestedError(f"{item_id}: no {named} is suggested for it")
 
 
 def _rows(item_id: str, field: str, chosen: list[str]) -> list[dict[str, str]]:

@@ -78,10 +78,10 @@ def edit(
         raise FonesError("say what to change, such as title=Dillirga or --access public")
     with archive.Archive(folder) as opened:
         if not item or dry_run or any(name.endswith(SIGNS) for name in edits):
-            _refuse_verdicts(accept or reject)
+            verdicts = {"accept": _verdicts(accept), "reject": _verdicts(reject)}
             chosen = {"items": [item] if item else [], "where": conditions(where), "lift": lift}
             options = {"corrections": corrections, "new_fields": new_field, "dry_run": dry_run}
-            edit_many(opened, edits, json=json, **chosen, **options)
+            edit_many(opened, edits, json=json, **chosen, **options, **verdicts)
             return
 
         def apply(item: str) -> list["Change"]:
@@ -90,7 +90,7 @@ def edit(
                 # First, so that an access is decided on the channel that is chosen with it.
                 for key, value in corrections.items():
                     opened.correct(item, key, value)
-                _decide(opened, item, accept or [], reject or [])
+                _decide(opened, item, accept, reject)
                 opened.edit(item, edits, new_fields=new_field, lift=lift)
                 return opened.changes(item)[earlier:]
 
@@ -103,15 +103,17 @@ def edit(
             ask_about_names(opened, edited.id)
 
 
-def _decide(opened: "archive.Archive", item: str, accept: list[str], reject: list[str]) -> None:
+def _decide(
+    opened: "archive.Archive", item: str, accept: list[str] | None, reject: list[str] | None
+) -> None:
     for texts, decide in ((reject, opened.reject_suggestion), (accept, opened.accept_suggestion)):
-        for field, _, value in (text.partition("=") for text in texts):
-            decide(item, field.strip(), value.strip() or None)
+        for field, value in _verdicts(texts):
+            decide(item, field, value)
 
 
-def _refuse_verdicts(verdicts: list[str] | None) -> None:
-    if verdicts:
-        raise FonesError("--accept and --reject take one item, and no --dry-run, += or -=")
+def _verdicts(texts: list[str] | None) -> list[tuple[str, str | None]]:
+    pairs = (text.partition("=") for text in texts or ())
+    return [(field.strip(), value.strip() or None) for field, _, value in pairs]
 
 
 def _value(text: str) -> Any:

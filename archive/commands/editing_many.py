@@ -4,6 +4,7 @@ from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
 import archive
+from archive.commands.authorities import ask_about_names
 from archive.commands.changes import print_changes, print_ending, print_holds
 from archive.commands.output import complain, complain_of_each, say, say_json
 
@@ -23,6 +24,8 @@ def edit_many(
         complain(problem)
     complain_of_each(report.overruled, "a person had restricted it, and this edit eases that")
     print_holds(report.held_back)
+    if report.number and (plain or add):
+        ask_about_names(opened)
     if json:
         say_json(_as_json(report))
         return

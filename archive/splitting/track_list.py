@@ -1,18 +1,23 @@
 """Divides a tape as the rows of a track list say, and tells which song each row describes."""
 
-from collections.abc import Iterator, Mapping, Sequence
+import json
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
 from archive.catalogue.changes import ChangeSet
 from archive.catalogue.items import Item
+from archive.catalogue.playback import channels_named
 from archive.catalogue.sheets.importing import Division
 from archive.catalogue.sheets.table import Row
 from archive.splitting.label_track import OVERHANG_S
 from archive.splitting.tape import Song, as_song, has_its_own, set_songs, songs_of
-from archive.splitting.track_times import Span, Times, spans_of
+from archive.splitting.track_times import Times, spans_of
 from archive.store import imported, log
 from archive.text.folding import fold
+from indexer.errors import FonesError, naming
+from indexer.sources.playback import Channels
 from indexer.store.database import Database
 
 _SLIP_S = 2.0  # Songs that were timed by a clock may overlap by this much.
@@ -32,56 +37,97 @@ def divide(
     database, tape_s = changes.database, as_song(tape).end_s
     before = {each.id: each for each in songs_of(database, tape)}
     listed = _listed_before(database, table_name, tape) if before else {}
-    of_rows = spans_of(rows, tape_s, listed, times)
-    spans = list(dict.fromkeys(of_rows))
-    if not before and len(spans) == 1 and not spans[0][0] and spans[0][1] > tape_s - OVERHANG_S:
+    of_rows = _placed(tape, rows, listed, times)
+    first, *others = places = list(dict.fromkeys(of_rows))
+    is_whole = not first.start_s and first.end_s > tape_s - OVERHANG_S
+    if is_whole and not (before or others) and first.channels in (None, tape.channels):
         return Division({row.number: tape.id for row in rows})
 
     # What a person has done to a song since its row was imported stands: a move, or a removal.
-    kept = {span: listed[span] for span in spans if span in listed}
+    kept = {place: listed[place] for place in places if place in listed}
     new = {
-        span: Song(span[0], min(span[1], tape_s), _title(row), named.get(row.number))
-        for row, span in zip(rows, of_rows, strict=True)
-        if span not in kept
+        place: replace(
+            place, end_s=min(place.end_s, tape_s), title=_title(row), id=named.get(row.number)
+        )
+        for row, place in zip(rows, of_rows, strict=True)
+        if place not in kept
     }
+    if any(not (song.channels or song.id) for song in new.values()):
+        _refuse_two_programmes(list(map(as_song, before.values())))
     free = [as_song(each) for each in before.values() if each.id not in kept.values()]
     songs = dict(zip(new, _with_ids(list(new.values()), free), strict=True))
     if songs:
         _make(changes, tape, before, songs, set(kept.values()))
     now = {each.id: as_song(each) for each in songs_of(database, replace(tape, is_container=True))}
-    ids = {span: song_id for span, song_id in kept.items() if song_id in now}
-    for span, song in songs.items():
-        ids[span] = song.id or max(now, key=lambda each: _share(now[each], song))
+    ids = {place: song_id for place, song_id in kept.items() if song_id in now}
+    for place, song in songs.items():
+        made = replace(song, channels=song.channels or tape.channels)
+        ids[place] = song.id or max(
+            now.keys() - before.keys(),
+            key=lambda x: (now[x].channels == made.channels, _share(now[x], made)),
+        )
     described = {row.number: ids[x] for row, x in zip(rows, of_rows, strict=True) if x in ids}
     gone = "its song was removed, and was not made again"
     problems = [(row.number, gone) for row in rows if row.number not in described]
     return Division(
         described,
         songs_added=len(now.keys() - before.keys()),
-        problems=(*problems, *_overlaps(now, described, {ids[span] for span in songs})),
-        memory={f"{_SONG_AT}{span[0]} {span[1]}": (ids[span],) for span in songs},
+        problems=(*problems, *_overlaps(now, described, {ids[place] for place in songs})),
+        memory={_SONG_AT + json.dumps([x.start_s, x.end_s, x.channels]): (ids[x],) for x in songs},
     )
 
 
-def _listed_before(database: Database, table_name: str, tape: Item) -> dict[Span, str]:
-    """The times that this table, or else another, last gave to each song."""
+def _placed(
+    tape: Item, rows: Sequence[Row], listed: Collection[Song], times: Times | None
+) -> list[Song]:
+    """Each row's seconds and channel. A channel's rows follow one another."""
+    by_channels: dict[Channels | None, list[Row]] = defaultdict(list)
+    for row in rows:
+        with naming(f"row {row.number}"):
+            word = row.track and row.track.channel
+            by_channels[channels_named(tape, word) if word else None].append(row)
+    known = {(each.start_s, each.end_s) for each in listed}
+    placed = {
+        row.number: Song(*span, channels=channels)
+        for channels, own in by_channels.items()
+        for row, span in zip(own, spans_of(own, as_song(tape).end_s, known, times), strict=True)
+    }
+    return [placed[row.number] for row in rows]
+
+
+def _refuse_two_programmes(songs: list[Song]) -> None:
+    for one, other in pairwise(songs):
+        if one.overlap_s(other) > _SLIP_S and not _shared_s(one, other):
+            raise FonesError(
+                f"{one.id} and {other.id} lie on different channels at the same time, so each row "
+                "must say which it is on, in a column headed `channel`"
+            )
+
+
+def _listed_before(database: Database, table_name: str, tape: Item) -> dict[Song, str]:
+    """The place that this table, or else another, last gave to each song."""
     earlier, undone = imported.of_items(database, [tape.id]), log.undone_numbers(database)
-    spans = {}
+    places = {}
     standing = (each for each in earlier if each.entry not in undone)
     for each in sorted(standing, key=lambda each: each.table_name == table_name):
         for name, cell in each.cells.items():
             if name.startswith(_SONG_AT):
-                start_s, end_s = map(float, name.removeprefix(_SONG_AT).split())
-                spans[cell[0]] = start_s, end_s
-    return {span: song_id for song_id, span in spans.items()}
+                start_s, end_s, channels = json.loads(name.removeprefix(_SONG_AT))
+                places[cell[0]] = Song(start_s, end_s, channels=channels and Channels(*channels))
+    return {place: song_id for song_id, place in places.items()}
 
 
 def _title(row: Row) -> str:
     return "".join(row.values.get("title", ()))
 
 
+def _shared_s(one: Song, other: Song) -> float:
+    is_apart = one.channels and other.channels and not one.channels.overlaps(other.channels)
+    return 0.0 if is_apart else one.overlap_s(other)
+
+
 def _share(one: Song, other: Song) -> float:
-    return one.overlap_s(other) / max(each.end_s - each.start_s for each in (one, other))
+    return _shared_s(one, other) / max(each.end_s - each.start_s for each in (one, other))
 
 
 def _with_ids(songs: list[Song], free: list[Song]) -> list[Song]:
@@ -104,7 +150,7 @@ def _make(
     changes: ChangeSet,
     tape: Item,
     before: Mapping[str, Item],
-    songs: Mapping[Span, Song],
+    songs: Mapping[Song, Song],
     kept: set[str],
 ) -> None:
     """A song of an earlier split gives way to the rows over it, if nothing is known of it."""
@@ -114,7 +160,7 @@ def _make(
         for item in before.values()
         if (song := as_song(item)).id not in claimed
         if item.id in kept
-        or all(song.overlap_s(each) <= _SLIP_S for each in songs.values())
+        or all(_shared_s(song, each) <= _SLIP_S for each in songs.values())
         or has_its_own(changes.database, tape, item)
     ]
     set_songs(changes, tape, sorted([*others, *songs.values()], key=lambda each: each.start_s))
@@ -126,7 +172,7 @@ def _overlaps(
     row_of = {song_id: number for number, song_id in described.items()}
     for pair in pairwise(songs):
         one, other = sorted(pair, key=lambda each: each not in changed)
-        if one in changed and (shared_s := songs[one].overlap_s(songs[other])) > _SLIP_S:
+        if one in changed and (shared_s := _shared_s(songs[one], songs[other])) > _SLIP_S:
             which = (
                 f"that of row {row_of[other]}" if other in row_of else f"{other}, which was kept"
             )

@@ -31,6 +31,11 @@ from indexer.store.database import Database
 
 _OTHER_WORKBOOKS = (".xlsb", ".fods", ".numbers")
 _HEADINGS_LISTED = 12
+_CHANNELS = {
+    "left": "l αριστερο αριστερα αριστεροσ sol",
+    "right": "r δεξι δεξιο δεξια δεξιοσ sag",
+    "": "mono stereo both μονο μονοφωνικο στερεο στερεοφωνικο",
+}
 
 ColumnMap = Mapping[str, str | None]  # The field for each heading; None leaves its column out.
 
@@ -195,6 +200,14 @@ def _refuse_unknown_access(columns: Sequence[Column], rows: Sequence[Row]) -> No
             )
 
 
+def _track(start: str, end: str, length: str, channel: str) -> Track | None:
+    """A row for one channel is a song even without times, or it would release the other too."""
+    channel = next((x for x, words in _CHANNELS.items() if fold(channel) in words.split()), channel)
+    if start or end:
+        return Track(start, end, length, channel)
+    return Track("0", "", "", channel) if channel else None
+
+
 class _RowParser:
     def __init__(self, header: Sequence[str], columns: Sequence[Column]) -> None:
         self._width = len(columns)
@@ -234,7 +247,7 @@ class _RowParser:
             int(entry[:18]) if entry.isdecimal() else None,
             borrowed,
             errors,
-            Track(*track) if track[0] or track[1] else None,
+            _track(*track) if any(track) else None,
         )
 
     def _values(self, cells: Sequence[str]) -> dict[str, tuple[str, ...]]:

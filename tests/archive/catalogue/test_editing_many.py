@@ -65,3 +65,11 @@ def test_a_tape_is_touched_only_with_all_of_its_songs(archive, write_tune, label
     archive.edit(tape, {"access": "restricted"})
     archive.edit_many({"access": "public"}, where={"kind": "midi"})
     assert archive.item(first).published_as == "restricted"
+
+
+def test_suggestions_are_accepted_where_there_are_any(archive, record):
+    heard, silent = record(place="Baf"), record(place="Baf")
+    with archive.database.transaction():
+        archive.database.insert("computed_values", [(heard, "x", "makam", "Rast", 0.9)])
+    archive.edit_many({}, where={"place": "Baf"}, accept=[("makam", None)])
+    assert [archive.item(x).metadata.get("makam") for x in (heard, silent)] == [("Rast",), None]

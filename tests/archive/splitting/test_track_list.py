@@ -1,14 +1,19 @@
 from datetime import time, timedelta
 from itertools import pairwise
 
+import numpy as np
 import pytest
+import soundfile
 from hypothesis import given
 from hypothesis import strategies as st
 from openpyxl import Workbook
 
 from archive import FonesError
 from archive.catalogue.sheets.table import Row, Track
+from archive.demo.tunes import compose, perform
+from archive.listening.synthesis import render
 from archive.splitting.track_times import TimesInDoubtError, spans_of
+from indexer.pitch.track import SAMPLE_RATE_HZ
 
 LIST = """Αρχείο,Αρχή,Τέλος,Τίτλος,Χωριό,Πρόσβαση
 tape.mid,,,Ταινία 7,Πάφος,public
@@ -189,3 +194,23 @@ def test_what_excel_makes_of_any_list_is_read_rightly_or_asked_about(edges_s):
     assert spans(text, 5400, "min:sec") == wanted
     if edges_s[-1] > 90:
         assert spans(text, 5400) == wanted
+
+
+def test_a_row_for_one_channel_releases_no_other(archive, tmp_path):
+    sides = [render(perform(compose(seed)).between(0, 6)) for seed in (1, 2)]
+    soundfile.write(tmp_path / "tape.wav", np.stack(sides, axis=1), SAMPLE_RATE_HZ)
+    archive.ingest(tmp_path / "tape.wav")
+    (path := tmp_path / "list.csv").write_text(
+        "file,Κανάλι,start,title,access\ntape,stereo,,Tape,public\ntape,Αριστερό,,L,public\n"
+        "tape,R,0:00,R1,\ntape,sağ,0:03,R2,\n"
+    )
+    assert [archive.import_metadata(path).songs_added for _ in range(2)] == [3, 0]
+    made = [archive.item(each.id) for each in archive.split("tape.wav").songs]
+    assert {x.title: (x.channels.channel, x.start_s, x.end_s, x.published_as) for x in made} == {
+        "L": (1, 0, 6, "public"),
+        "R1": (2, 0, 3, "restricted"),
+        "R2": (2, 3, 6, "restricted"),
+    }
+    path.write_text("file,start,end\ntape,0:01,0:05\n")
+    with pytest.raises(FonesError, match="column headed `channel`"):
+        archive.import_metadata(path)
