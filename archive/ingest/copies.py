@@ -1,7 +1,12 @@
 """Notes which recordings hold the same sound as others, for a person to merge."""
 
+import math
+
+import numpy as np
+
 from archive.store import copies
 from indexer.copies.fingerprint import SAME_SOUND_AGREEMENT, agreement, sound_keys
+from indexer.copies.speeds import agreement_at_speed, speed_keys
 from indexer.features.codec import decode
 from indexer.pitch.extractor import PITCH
 from indexer.pitch.track import PitchTrack
@@ -9,6 +14,10 @@ from indexer.store.database import Database
 from indexer.store.features import recording_features
 
 _LENGTH_SHARE, _LENGTH_S = 0.05, 3.0  # By how much a trimmed copy may differ: the larger counts.
+_COMPARED_AT_SPEED = 3
+_LEAST_SPEED_CENTS = 2  # Below it, another length means an excerpt.
+_USUAL_MELODY_HZ = 270  # The median of real recordings. Within a fourth of it, it tells nothing.
+_TELLING_CENTS = 500
 
 
 def note_copies(database: Database) -> int:
@@ -31,9 +40,26 @@ def _note(database: Database, recording_id: str) -> bool:
     }
     lossless = copies.lossless_copies(database, recording_id)  # Even with no melody.
     same |= dict.fromkeys(lossless, 0.0)
-    copies.add(database, recording_id, keys, same)
+    of_any_speed = speed_keys(track)
+    for other in copies.sharing_keys(database, of_any_speed, 0, math.inf, _COMPARED_AT_SPEED):
+        if other not in same:
+            _note_speed(database, recording_id, track, other)
+    copies.add(database, recording_id, [*keys, *of_any_speed], same)
     copies.unlist_unlike_videos(database, recording_id)
     return bool(same) and copies.is_listed(database, recording_id)
+
+
+def _note_speed(database: Database, recording_id: str, track: PitchTrack, other_id: str) -> None:
+    """The suspect is the one whose pitch is further from the usual, and else the newcomer."""
+    share, speed = agreement_at_speed(track, _pitch(database, other_id))
+    cents = 1200 * math.log2(speed)
+    if share < SAME_SOUND_AGREEMENT or abs(cents) < _LEAST_SPEED_CENTS:
+        return
+    above = 1200 * math.log2(np.median(track.hz[track.hz > 0]) / _USUAL_MELODY_HZ)
+    if abs(cents) > _TELLING_CENTS and abs(above + cents) > abs(above):
+        copies.add_at_speed(database, other_id, recording_id, 1 / speed)
+    else:
+        copies.add_at_speed(database, recording_id, other_id, speed)
 
 
 def _pitch(database: Database, recording_id: str) -> PitchTrack:

@@ -49,6 +49,7 @@ class Intake:
         self._twins: dict[SeenFile, None] = {}  # A set that keeps its order.
         self._changed: list[SeenFile] = []
         self._results: dict[Path, FileResult] = {}
+        self.analysed: dict[Path, str] = {}  # The recording of each file.
 
     def run(self, found: Iterable[SeenFile | FileResult]) -> list[FileResult]:
         """Settle the files found under the paths. One that comes with its hash is never skipped."""
@@ -245,6 +246,7 @@ class Intake:
         self, recording_id: str, file: SeenFile, analysis: Analysis, outcome: Outcome
     ) -> None:
         save_analysis(self._database, self._runner.pipeline, recording_id, analysis)
+        self.analysed[file.path] = recording_id
         damage = analysis.facts.damage if analysis.facts else None
         self._results[file.path] = FileResult(file.path, outcome, damage=damage)
 

@@ -28,7 +28,7 @@ class FileResult:
     outcome: Outcome
     detail: str | None = None  # Why it failed or was passed over, or its duplicate or old path.
     damage: str | None = None
-    notices: tuple[Notice, ...] = ()  # What seems wrong with the transfer of one that was added.
+    notices: tuple[Notice, ...] = ()  # What seems wrong with the transfer of one that was analysed.
 
 
 @dataclass(frozen=True)

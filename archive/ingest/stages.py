@@ -1,6 +1,6 @@
 """An ingest from start to end. Each stage commits as it goes, so any of them may be cut off."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import chain
 from pathlib import Path
@@ -9,7 +9,7 @@ from archive.catalogue.awaiting import attach_awaited_files
 from archive.catalogue.changes import ChangeSet
 from archive.catalogue.finding import ItemFinder
 from archive.catalogue.items import Item, load_items
-from archive.catalogue.notices import notices_of, with_any
+from archive.catalogue.notices import notices_of_new
 from archive.catalogue.sheets.importing import ImportReport, import_table
 from archive.catalogue.sheets.table import MetadataTable
 from archive.ingest.copies import note_copies
@@ -22,7 +22,6 @@ from archive.ingest.scan import locate, scan
 from archive.progress import Progress
 from archive.splitting.track_list import divide
 from archive.store import items, log
-from archive.store.locations import Locations
 from archive.store.views import rebuild_views
 from archive.studies.classifiers import suggest_for_new_items
 from archive.studies.families.upkeep import keep_up
@@ -39,7 +38,8 @@ def ingest(
     with runner.database.long_job(), runner.indexes.keeping():
         rebuild_views(runner.database)
         located = list(map(locate, paths))
-        files = Intake(runner, located, accept_changes=accept_changes).run(scan(located))
+        intake = Intake(runner, located, accept_changes=accept_changes)
+        files = intake.run(scan(located))
         attached = attach_awaited_files(runner.database)
         imported, refusal = _apply(runner.database, table, began_after)
         again = reread(runner)
@@ -57,7 +57,11 @@ def ingest(
         )
     return replace(
         refreshed,
-        files=(*_with_notices(runner.database, files), *again.failures, *refreshed.files),
+        files=(
+            *_with_notices(runner.database, files, intake.analysed),
+            *again.failures,
+            *refreshed.files,
+        ),
         reanalysed=refreshed.reanalysed + again.reanalysed,
         with_new_sound=tuple(again.with_new_sound.values()),
         metadata=imported,
@@ -87,14 +91,13 @@ def catch_up_families(runner: Runner) -> None:
         keep_up(runner.database, runner.indexes, runner.report_progress)
 
 
-def _with_notices(database: Database, files: Sequence[FileResult]) -> list[FileResult]:
-    new = {each.path for each in files if each.outcome in (Outcome.ADDED, Outcome.ACCEPTED)}
-    locations, notices = Locations(database), {}
-    for recording_id in with_any(database) if new else ():
-        for path in new.intersection(x.path for x in locations.of_recording(recording_id)):
-            own = load_items(database, items.on_recording(database, recording_id)).values()
-            notices[path] = tuple(x for item in own for x in notices_of(database, item))
-    return [replace(x, notices=notices[x.path]) if x.path in notices else x for x in files]
+def _with_notices(
+    database: Database, files: Sequence[FileResult], analysed: Mapping[Path, str]
+) -> Iterator[FileResult]:
+    notices = notices_of_new(database, set(analysed.values()))
+    for file in files:
+        own = notices.get(analysed.get(file.path, ""))
+        yield replace(file, notices=tuple(own)) if own else file
 
 
 def _held_back(

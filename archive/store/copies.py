@@ -18,6 +18,12 @@ class Copy(NamedTuple):
     last_decision: float  # They share the decisions up to this one; all, unless they have parted.
 
 
+class OtherSpeed(NamedTuple):
+    recording_id: str
+    speed: float  # It is so many times as fast.
+    is_suspect: bool  # Of the two, its speed is the more likely to be wrong.
+
+
 def known_copies(database: Database, recording_ids: Collection[str]) -> dict[str, list[Copy]]:
     """The copies of these recordings and of their copies, merged and former ones too."""
     found: dict[str, list[Copy]] = defaultdict(list)
@@ -74,13 +80,17 @@ def is_compared(database: Database, recording_id: str) -> bool:
 
 
 def sharing_keys(
-    database: Database, keys: Sequence[int], duration_s: float, within_s: float
+    database: Database,
+    keys: Sequence[int],
+    duration_s: float,
+    within_s: float,
+    most: int = _MOST_COMPARED,
 ) -> list[str]:
     return database.column(
         "SELECT recording_id FROM sound_keys CROSS JOIN file_facts USING (recording_id)"
         f" WHERE key {IN_LIST} AND abs(duration_s - ?) <= ?"
         " GROUP BY 1 ORDER BY count(*) DESC, 1 LIMIT ?",
-        (json.dumps(keys), duration_s, within_s, _MOST_COMPARED),
+        (json.dumps(keys), duration_s, within_s, most),
     )
 
 
@@ -107,6 +117,39 @@ def add(
             else (other, recording_id, -offset_s)
             for other, offset_s in offsets_s.items()
         ],
+    )
+
+
+def add_at_speed(database: Database, suspect_id: str, other_id: str, speed: float) -> None:
+    """Of two copies, the other is so many times as fast. They share restrictions, and no more."""
+    row = (
+        (suspect_id, other_id, speed, 0)
+        if suspect_id < other_id
+        else (other_id, suspect_id, 1 / speed, 1)
+    )
+    database.execute(
+        "INSERT INTO same_sound (recording_id, other_id, speed, other_is_suspect, recognised)"
+        " VALUES (?1, ?2, ?3, ?4, 0) ON CONFLICT DO UPDATE SET speed = ?3, last_decision = NULL,"
+        " other_is_suspect = coalesce(other_is_suspect, ?4)",
+        row,
+    )
+
+
+def at_other_speeds(database: Database, recording_id: str) -> list[OtherSpeed]:
+    rows = database.tuples(
+        "SELECT other_id, speed, other_is_suspect FROM same_sound"
+        " WHERE recording_id = ?1 AND speed AND last_decision IS NULL UNION ALL"
+        " SELECT recording_id, 1 / speed, NOT other_is_suspect FROM same_sound"
+        " WHERE other_id = ?1 AND speed AND last_decision IS NULL",
+        (recording_id,),
+    )
+    return list(map(OtherSpeed._make, rows))
+
+
+def with_other_speeds(database: Database) -> list[str]:
+    return database.column(
+        "SELECT recording_id FROM same_sound WHERE speed"
+        " UNION SELECT other_id FROM same_sound WHERE speed"
     )
 
 

@@ -19,8 +19,11 @@ _MULTIPLIERS = np.cumprod(np.full(_KEYS * _HASHES_A_KEY, 0x9E3779B97F4A7C15, np.
 
 
 def sound_keys(track: PitchTrack) -> list[int]:
+    return min_hashes(_shingles(track)[0])
+
+
+def min_hashes(shingles: NDArray[np.uint64]) -> list[int]:
     """None where there is too little melody to know a recording by."""
-    shingles, _ = _shingles(track)
     if len(shingles) < _FEWEST_SHINGLES:
         return []
     mixed = shingles * _MULTIPLIERS[0]

@@ -1,6 +1,7 @@
 """Every feature that is extracted. An extractor comes after its inputs."""
 
 from indexer.features.extractor import Extractor
+from indexer.hum import extractors as hum
 from indexer.instruments import extractors as instruments
 from indexer.motifs import extractors as motifs
 from indexer.outline import extractors as outline
@@ -19,6 +20,7 @@ EXTRACTORS: tuple[Extractor, ...] = (
     *shape.EXTRACTORS,
     *outline.EXTRACTORS,
     *instruments.EXTRACTORS,
+    *hum.EXTRACTORS,
 )
 
 # The `PitchTrack` that the melody index holds.

@@ -96,11 +96,15 @@ def channel_count(database: Database, recording_id: str, stream: int | None) -> 
     return file_fact(database, recording_id, f"json_extract(technical, '{path}')")
 
 
-def with_distinct_sound(database: Database) -> list[str]:
-    """The recordings whose channels or streams differ."""
+def with_doubtful_transfer(database: Database, among: Collection[str], feature: str) -> list[str]:
+    """The recordings whose channels or streams differ, or of which an item has this feature."""
     return database.column(
-        "SELECT recording_id FROM file_facts WHERE json_type(technical, '$.distinct_channels')"
-        " = 'array' OR json_type(technical, '$.distinct_streams') = 'array'"
+        f"SELECT recording_id FROM file_facts WHERE recording_id {IN_LIST} AND ("
+        " json_type(technical, '$.distinct_channels') = 'array'"
+        " OR json_type(technical, '$.distinct_streams') = 'array'"
+        " OR EXISTS (SELECT 1 FROM items JOIN item_features ON item_id = id"
+        "  WHERE recording_id = file_facts.recording_id AND name = ? AND form IS NOT NULL))",
+        (json.dumps(list(among)), feature),
     )
 
 
