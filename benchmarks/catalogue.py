@@ -79,7 +79,7 @@ def _places_and_people(archive: Archive) -> Iterator[Figure]:
             return lambda: loop.run(client.get(path)).raise_for_status()
 
         loop.run(client.get(str(app.sign_in_path)))
-        maps = ("", "?year=before+1974", "?q=tra", f"?person={person.id}", f"?at={place.id}")
+        maps = ("", "?date=before+1974", "?q=tra", f"?person={person.id}", f"?at={place.id}")
         asks = [getter(f"/map{each}") for each in maps]
         yield _slowest("the page of the map, 50,000 items, slowest of 5", 200, asks)
 

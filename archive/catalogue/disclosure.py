@@ -1,11 +1,11 @@
 """The one rule of which words others may be shown. Whatever is not named here stays behind."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 
 from archive.catalogue.authorities.linking import Mention, mentions
 from archive.catalogue.authorities.public_names import public_names
 from archive.catalogue.authorities.reading import records_named
-from archive.catalogue.authorities.records import PERSON, register
+from archive.catalogue.authorities.records import PERSON, Record, register
 from archive.catalogue.items import Item
 from archive.catalogue.timeline import PUBLIC
 from archive.store.fields import AWAITED_FILE, COMPUTED_FIELDS, NOT_FIELDS, stored_field
@@ -41,15 +41,19 @@ def masked(database: Database, item: Item, text: str) -> str:
     return public_names(register(database, PERSON)).text(text, people)
 
 
+def public_name_of(database: Database, people: Sequence[Record]) -> str:
+    """For a name that may mean any of these people. Empty if none may be shown."""
+    mention = Mention(PERSON.fields[0], people[0].name, people[0].name, (), tuple(people))
+    return public_names(register(database, PERSON)).value(mention)
+
+
 def caption(database: Database, words: str, where: Iterable[tuple[str, str]]) -> str:
     """A search in words, to head a figure for print."""
     hidden = public_names(register(database, PERSON))
 
     def shown(field: str, text: str) -> str:
         people = records_named(database, PERSON, text) if field in OF_PEOPLE else ()
-        if not people:
-            return hidden.text(text, ())
-        return hidden.value(Mention("performer", people[0].name, people[0].name, (), people))
+        return public_name_of(database, people) if people else hidden.text(text, ())
 
     return ", ".join(filter(None, (shown(*each) for each in (("", words), *where))))
 

@@ -28,6 +28,8 @@ def edit(
     json: JsonOption = False,
 ) -> None:
     """Name a person's record, or say what others are shown. Then publish again."""
+    from archive.catalogue.disclosure import public_name_of
+
     if (public_name is not None) + anonymous + as_typed > 1:
         raise FonesError("give only one of --public-name, --anonymous and --as-typed")
     shown = as_typed if anonymous or as_typed else public_name
@@ -35,7 +37,11 @@ def edit(
         record = opened.people.edit(person, name=name, public_name=shown)
         print_record(opened.people.show(record.id), json=json)
         for each in opened.people.alike(record.id):
-            complain(f"{each.record.name} ({each.record.id}) may be the same person.")
+            doubt = f"{each.record.name} ({each.record.id}) may be the same person"
+            is_withheld = each.record.public_name is None and not public_name_of(
+                opened.database, [each.record]
+            )
+            complain(f"{doubt}, and so is not named in public either." if is_withheld else doubt)
     if shown is not None:
         complain("A published archive changes when you run `archive publish` again.")
 

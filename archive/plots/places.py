@@ -29,7 +29,7 @@ def plot_map(
         axes.set(xlim=(0, island.WIDTH), ylim=(island.HEIGHT, 0), aspect="equal")
         axes.set_axis_off()
         axes.set_title(label(title, 100), loc="left")
-        axes.add_patch(Polygon(island.coast(), facecolor=_LAND, edgecolor="0.45", linewidth=0.6))
+        axes.add_patch(Polygon(island.coast(), facecolor=_LAND, edgecolor="0.62", linewidth=0.6))
         for dot in dots:
             _circle(axes, dot.x, dot.y, dot.radius)
         for named in filter(None, (dot.label for dot in dots)):

@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from archive.catalogue.disclosure import disclosed
+from archive.catalogue.disclosure import disclosed, masked
 from archive.catalogue.documents import Document
 from archive.catalogue.items import Item, load_items
 from archive.catalogue.timeline import PUBLIC, RESTRICTED
@@ -46,6 +46,7 @@ def published_corrections(database: Database, item: Item, *, with_sound: bool) -
     for name in said.keys() & TIMED_CORRECTIONS if with_sound else ():
         kept[name] = [
             asdict(each)
+            | {"label": masked(database, item, each.label)}
             | {key: round(item.played_s(getattr(each, key)), 3) for key in ("start_s", "end_s")}
             for each in within(as_stretches(said[name]), item.start_s, item.end_s or 0)
         ]

@@ -16,7 +16,6 @@ _TRANSLATED = ("el", "tr")
 _FIELDS_WITH_TERMS = ("texture", "instrument", "access", "kind")
 _FIELD_NAMES = {
     "family": "Tune family",
-    "year": "Date",
     "place_greek": "Place in Greek",
     "place_turkish": "Place in Turkish",
 }

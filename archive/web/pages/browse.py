@@ -20,7 +20,7 @@ def chosen_facets(request: PageRequest) -> list[str]:
 
 
 def filters_of(request: PageRequest) -> dict[str, str]:
-    others = ("person", "year", "date", *chosen_facets(request))
+    others = ("person", "date", *chosen_facets(request))
     names = (name for name in request.arguments if is_facet(name) or name in others)
     return {name: text for name in names if (text := request.text(name))}
 

@@ -9,12 +9,12 @@ from datasette import Response
 
 from archive.catalogue.authorities.reading import Census
 from archive.catalogue.disclosure import OF_PEOPLE, caption
+from archive.catalogue.search.filters import DateError
 from archive.plots import island
 from archive.web.charts.items import entry_of
 from archive.web.pages import figures
 from archive.web.pages.browse import filters_of
 from archive.web.request import PAGE_ITEMS, PageRequest
-from indexer.errors import FonesError
 
 
 @dataclass(frozen=True)
@@ -43,19 +43,19 @@ def map_page(request: PageRequest) -> Response:
         chosen = _chosen(request, words, filters)
         if request.wants_fragment:
             return request.html("map_place.html", **chosen)
-        census, problem = archive.places.list(words, where=filters), ""
-    except FonesError as error:  # Such as a date that was not understood. The form stays.
-        chosen, census, problem = {"at": None}, Census(0, (), ()), str(error)
+        census, has_bad_date = archive.places.list(words, where=filters), False
+    except DateError:  # The page says so, and keeps what was typed.
+        chosen, census, has_bad_date = {"at": None}, Census(0, (), ()), True
     return request.html(
         "map.html",
-        422 if problem else 200,
+        422 if has_bad_date else 200,
         words=words,
         filters=filters,
-        chips=[field for field in filters if field != "year"],
+        chips=[field for field in filters if field != "date"],
         census=census,
         island=island_of(request, census, **({"q": words} if words else {}), **filters),
         is_on_map=island.is_on_map,
-        problem=problem,
+        has_bad_date=has_bad_date,
         **chosen,
     )
 

@@ -57,7 +57,7 @@ def pages(demo):
         *("/compare", f"/compare?a={demo.song}&b=synthetic", "/compare/groups?field=place"),
         *(f"/compare?a={demo.song}&b={demo.hostile}", "/clusters?field=place", "/clusters/1"),
         f"/compare?a={demo.song}&b={demo.variant}",
-        *("/map", "/map?year=before+1974&at=g101803339", "/places", "/people", "/people?q=syn"),
+        *("/map", "/map?date=before+1974&at=g101803339", "/places", "/people", "/people?q=syn"),
         *("/places/g101803339", f"/people/{PERSON.id_for(HOSTILE)}"),
         *("/archive", "/archive/catalogue"),
     ]

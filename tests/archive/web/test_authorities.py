@@ -12,6 +12,7 @@ def folder(demo, own_copy):
     with Archive(own_copy) as archive:
         archive.edit(demo.song, {"place": "Ριζοκάρπασο", "performer": "Zehra Quxley (ses)"})
         archive.edit(demo.variant, {"place": "Άγιος Θεόδωρος", "title": "Zehra Quxley'in sesi"})
+        archive.correct(demo.song, "motifs", [{"start_s": 0, "end_s": 4, "label": "Zehra Quxley"}])
     return own_copy
 
 
@@ -39,7 +40,7 @@ def test_the_map_of_a_family_and_its_figure(demo, folder, visit):
     assert RIZOKARPASO in [each["id"] for each in census["places"]]
     assert f"/item/{demo.song}/sound" in visitor.get(f"{link}&at={RIZOKARPASO}").text
     assert visitor.get(link.replace("/map", "/map.pdf")).content.startswith(b"%PDF")
-    assert visitor.get("/map?year=soon").status_code == 422
+    assert visitor.get("/map?date=soon").status_code == 422
     assert visitor.get("/places/Dipkarpaz").status_code == 404
 
 
