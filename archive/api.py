@@ -16,7 +16,7 @@ from archive.catalogue import editing, history, merging, outputs, suggestions
 from archive.catalogue.finding import find_item
 from archive.catalogue.history import UndoReport
 from archive.catalogue.items import Item
-from archive.catalogue.search.filters import Where, items_where
+from archive.catalogue.search.filters import Where, items_where, narrowing
 from archive.catalogue.search.results import SearchResult, search
 from archive.catalogue.values import entered_or_computed, field_named, members_of
 from archive.changing import changing
@@ -126,8 +126,17 @@ class Archive:
         facets: Sequence[str] = (),
     ) -> SearchResult:
         """A page of the items that hold all the words, or of all items if there are none."""
-        only = self._only(where)
-        return search(self.database, words, only, top=top, offset=offset, sort=sort, facets=facets)
+        only, dated = narrowing(self.database, where)
+        return search(
+            self.database,
+            words,
+            only,
+            top=top,
+            offset=offset,
+            sort=sort,
+            facets=facets,
+            dated=dated,
+        )
 
     # Files
 

@@ -5,7 +5,7 @@ import sqlite3
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import date
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from indexer.store.database import IN_LIST, Database
 
@@ -126,22 +126,34 @@ def items_marked(database: Database, marks: Collection[str]) -> list[str]:
     return database.column(select, (" OR ".join(f'"{each}"' for each in marks),))
 
 
-def items_overlapping(database: Database, first: date, last: date, *, open_too: bool) -> list[str]:
-    """Those whose date may lie within these days."""
-    select = (
-        "SELECT item_id FROM search_items WHERE (last_day >= ?1 AND first_day <= ?2) OR ?3"
-        " AND (first_day IS NULL AND last_day >= ?1 OR last_day IS NULL AND first_day <= ?2)"
-    )
-    return database.column(select, (first.toordinal(), last.toordinal(), open_too))
+class Period(NamedTuple):
+    first: date | None
+    last: date | None
+    # How a date must lie to it. Only the last lets an open date reach it by its open end.
+    fit: Literal["within", "overlapping", "possibly"]
+
+    @property
+    def condition(self) -> str:
+        first, last = (each and each.toordinal() for each in (self.first, self.last))
+        if self.fit == "within":
+            ends = [f"first_day >= {first}"] * bool(first) + [f"last_day <= {last}"] * bool(last)
+            return " AND ".join(ends)
+        if self.fit == "overlapping":
+            return f"last_day >= {first} AND first_day <= {last}"
+        return (
+            f"coalesce(last_day >= {first}, first_day) AND coalesce(first_day <= {last}, last_day)"
+        )
 
 
-def items_within(database: Database, first: date | None, last: date | None) -> list[str]:
-    """Those whose date surely lies within these days, of which one may be open."""
-    select = (
-        "SELECT item_id FROM search_items"
-        " WHERE (?1 IS NULL OR first_day >= ?1) AND (?2 IS NULL OR last_day <= ?2)"
+# A date fits each filter, by one of its conditions, and so by all of that one's periods.
+Dated = Sequence[Sequence[Sequence[Period]]]
+
+
+def _dated(filters: Dated) -> str:
+    either = (
+        " OR ".join(" AND ".join(x.condition for x in every) for every in one) for one in filters
     )
-    return database.column(select, [each and each.toordinal() for each in (first, last)])
+    return "".join(f" AND ({each})" for each in either)
 
 
 @dataclass(frozen=True)
@@ -152,6 +164,7 @@ class Matching:
     begun: str  # Of the beginnings of words.
     whole: str
     only: Collection[str] | None
+    dated: Dated = ()
 
     def page(self, sort: str, top: int, offset: int) -> list[tuple[str, float]]:
         """Item and score."""
@@ -162,6 +175,9 @@ class Matching:
             *(f"titles: ({each})" for each in (self.whole, self.begun)),
             *(min(each, _MOST_ROWS) for each in (top, offset)),
         )
+
+    def item_ids(self) -> set[str]:
+        return {item_id for (item_id,) in self._select("item_id")}
 
     def terms(self) -> list[bytes]:
         return [terms for (terms,) in self._select("terms")]
@@ -176,7 +192,7 @@ class Matching:
         )
 
     def count(self) -> int:
-        if self.begun and self.only is None:
+        if self.begun and self.only is None and not self.dated:
             return self.database.value("SELECT count(*) FROM search_words(?)", (self.begun,))
         ((count,),) = self._select("count(*)")
         return count
@@ -189,4 +205,7 @@ class Matching:
         only = None if self.only is None else json.dumps(list(self.only))
         among = "?2 IS NULL" if only is None else "item_id IN (SELECT value FROM json_each(?2))"
         source = _MATCHED if self.begun else "search_items"
-        return f"SELECT {columns} FROM {source} WHERE {among}", (self.begun, only)
+        return f"SELECT {columns} FROM {source} WHERE {among}{_dated(self.dated)}", (
+            self.begun,
+            only,
+        )

@@ -3,17 +3,17 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
-from datetime import date
 from functools import cache, partial
+from typing import NamedTuple
 
 from archive.catalogue.authorities.indexing import FILTERS, items_named
 from archive.catalogue.search.index import catch_up, mended
+from archive.catalogue.search.periods import is_period, periods_of
 from archive.catalogue.values import field_named
-from archive.store import computed, items, search, values
+from archive.store import computed, items, values
 from archive.store.fields import field_for, header_key
-from archive.text.dates import read_date
+from archive.store.search import Dated, Matching
 from archive.text.folding import fold
-from indexer.errors import FonesError
 from indexer.store.database import Database
 
 _OF_OVERVIEW = {name: name for name in ("title", "id", "access", "kind", "status")} | {
@@ -21,13 +21,15 @@ _OF_OVERVIEW = {name: name for name in ("title", "id", "access", "kind", "status
 }
 _OF_YEARS = ("year", "decade")
 _ALL_OF = re.compile(r"[+;&]| and ")
-_OPEN_RANGE = re.compile(r"(\d{4})?\s*(?:-|–|\.\.)\s*(\d{4})?")
 
 Where = Mapping[str, str] | Iterable[tuple[str, str]]
 
 
-class DateError(FonesError):
-    """A condition on dates was not understood."""
+class Narrowing(NamedTuple):
+    """Dates stay apart, since a search tests them far sooner than it reads a list of ids."""
+
+    only: set[str] | None = None  # None stands for all items.
+    dated: Dated = ()
 
 
 def items_where(database: Database, where: Where) -> set[str] | None:
@@ -35,8 +37,13 @@ def items_where(database: Database, where: Where) -> set[str] | None:
 
     A condition such as `violin+lute` asks for all of its values. None stands for all items.
     """
+    only, dated = narrowing(database, where)
+    return Matching(database, "", "", only, dated).item_ids() if dated else only
+
+
+def narrowing(database: Database, where: Where) -> Narrowing:
     if not (conditions := list(where.items() if isinstance(where, Mapping) else where)):
-        return None
+        return Narrowing()
     catch_up(database)
     wanted: dict[str, list[str]] = defaultdict(list)
     for header, value in conditions:
@@ -47,12 +54,16 @@ def items_where(database: Database, where: Where) -> set[str] | None:
             else field_named(database, header, (*_OF_YEARS, *_OF_OVERVIEW, "person"))
         )
         wanted[field].append(str(value))
-    return set.intersection(*(_items_with(database, *each) for each in wanted.items()))
+    dated, found = [], []
+    for field, own in wanted.items():
+        if field in _OF_YEARS or (field == "date" and all(map(is_period, own))):
+            dated.append([periods_of(field, each) for each in own])
+        else:
+            found.append(_items_with(database, field, own))
+    return Narrowing(set.intersection(*found) if found else None, dated)
 
 
 def _items_with(database: Database, field: str, conditions: list[str]) -> set[str]:
-    if field in _OF_YEARS:
-        return set().union(*(_items_dated(database, field, each) for each in conditions))
     if field in FILTERS:
         named = partial(_items_naming, database, field)
         return mended(database, lambda: set().union(*map(named, conditions)))
@@ -61,15 +72,9 @@ def _items_with(database: Database, field: str, conditions: list[str]) -> set[st
     for condition in map(fold, conditions):
         parts = [condition] if condition in spellings else _ALL_OF.split(condition)
         found |= set.intersection(*(spellings.items(part.strip()) for part in parts))
-        if field == "date" and (condition not in spellings or _is_period(condition)):
-            found |= _items_dated(database, field, condition)
+        if field == "date" and (condition not in spellings or is_period(condition)):
+            found |= Matching(database, "", "", None, [[periods_of(field, condition)]]).item_ids()
     return found
-
-
-def _is_period(typed: str) -> bool:
-    """Else it stands only for itself, as "n.d.", "c. 1960" and "31/2/1960" do."""
-    when = read_date(typed)
-    return bool(when and not (when.doubt or re.search("[~?%]", when.edtf)))
 
 
 def _items_naming(database: Database, field: str, condition: str) -> set[str]:
@@ -112,26 +117,3 @@ class _Spellings:
         """Item and text."""
         column = _OF_OVERVIEW.get(self._field)
         return items.overviews(self._database, None, "id", column) if column else ()
-
-
-def _items_dated(database: Database, field: str, condition: str) -> set[str]:
-    parts = condition.split("+")
-    return set.intersection(*(set(_items_of_date(database, field, x.strip())) for x in parts))
-
-
-def _items_of_date(database: Database, field: str, condition: str) -> list[str]:
-    """Years keep the dates that may lie in them; days, "before" and "after", those that must."""
-    if field != "date" and (ends := _OPEN_RANGE.fullmatch(condition)) and any(ends.groups()):
-        years = sorted((int(ends[1] or 0), int(ends[2] or date.max.year)))
-        first, last = date(years[0] or 1, 1, 1), date(years[1] or 1, 12, 31)
-    elif not (when := read_date(condition)):
-        raise DateError(f"{field} takes 1960, 1946-1952, 1960s or 'before 1974', not {condition!r}")
-    elif when.doubt:
-        raise DateError(f"the {field} {condition!r} {when.doubt}")
-    elif not (when.first and when.last) or (field == "date" and "-" in when.edtf):
-        return search.items_within(database, when.first, when.last)
-    else:
-        first, last = when.first, when.last
-    if field == "decade":
-        first, last = date(first.year // 10 * 10 or 1, 1, 1), date(last.year // 10 * 10 + 9, 12, 31)
-    return search.items_overlapping(database, first, last, open_too=field == "year")

@@ -13,7 +13,7 @@ from archive.catalogue.items import Item, load_items
 from archive.catalogue.search.expression import Typed
 from archive.catalogue.search.index import catch_up, mended
 from archive.store.fields import can_be_counted, field_for, is_facet, standard_field
-from archive.store.search import ORDERS, Matching, terms_of
+from archive.store.search import ORDERS, Dated, Matching, terms_of
 from archive.text.folding import fold
 from archive.text.words import compounds_of
 from indexer.errors import FonesError
@@ -74,6 +74,7 @@ def search(
     offset: int,
     sort: str,
     facets: Sequence[str],
+    dated: Dated = (),
 ) -> SearchResult:
     if sort not in ORDERS:
         raise FonesError(f"results can be sorted by {', '.join(ORDERS)}, not by {sort!r}")
@@ -88,10 +89,10 @@ def search(
 
     def read(*, loosely: bool = False) -> tuple[Matching, dict[str, float], list[bytes], int]:
         typed = Typed(words, loosely)
-        matching = Matching(database, typed.expression("*"), typed.expression(""), only)
+        matching = Matching(database, typed.expression("*"), typed.expression(""), only, dated)
         terms = matching.terms() if facets else []
         total = len(terms) if facets else matching.count()
-        if words and not (total or loosely or replace(matching, only=None).count()):
+        if words and not (total or loosely or replace(matching, only=None, dated=()).count()):
             return read(loosely=True)
         return matching, dict(matching.page(sort, top, offset)), terms, total
 

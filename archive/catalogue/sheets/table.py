@@ -213,7 +213,8 @@ class _RowParser:
         self._width = len(columns)
         fields = [(at, field_for(x.field), x) for at, x in enumerate(columns) if x.field]
         self._fields = [(at, field) for at, field, _ in fields]
-        self._first = [(at, field) for at, field, x in fields if not x.spare]
+        self._first = [(at, f) for at, f, x in fields if not x.spare and f not in NOT_FIELDS]
+        self._apart = [(NOT_FIELDS.index(f), at) for at, f, _ in fields if f in NOT_FIELDS]
         self._later = [(at, field, x.spare) for at, field, x in fields if x.spare]
         # Under no heading, an empty cell says nothing.
         self._stray = {field.name for at, field, _ in fields if not header[at].strip()}
@@ -228,41 +229,44 @@ class _RowParser:
         values, errors = self._values(cells), self._errors(cells)
         for name, _ in errors:  # An empty cell would clear the field.
             values.pop(name, None)
-        has_embargo = EMBARGO.name in values
-        item_id, file, access, embargo, _, _, entry, borrowed, *track = [
-            "".join(values.pop(x.name)) if x.name in values else "" for x in NOT_FIELDS
-        ]
-        if beyond := next(filter(str.strip, cells[self._width :]), None):
+        apart: list = [None] * len(NOT_FIELDS)
+        for place, at in self._apart:
+            apart[place] = (
+                cells[at].strip()
+                if at < len(cells) and not isinstance(cells[at], ErrorCell)
+                else None
+            )
+        item_id, file, access, embargo, _, _, entry, borrowed, *track = apart
+        if len(cells) > self._width and (
+            beyond := next(filter(str.strip, cells[self._width :]), "")
+        ):
             raise FonesError(
                 f"{beyond!r} lies beyond the last column; a value that holds the separator "
                 "needs quotation marks"
             )
         return Row(
             number,
-            item_id,
-            file,
+            item_id or "",
+            file or "",
             access_level(access) if access else None,
-            embargo if has_embargo else None,
+            embargo,
             values,
-            int(entry[:18]) if entry.isdecimal() else None,
-            borrowed,
+            int(entry[:18]) if entry and entry.isdecimal() else None,
+            borrowed or "",
             errors,
-            _track(*track) if any(track) else None,
+            _track(*(each or "" for each in track)) if any(track) else None,
         )
 
     def _values(self, cells: Sequence[str]) -> dict[str, tuple[str, ...]]:
         values: dict[str, tuple[str, ...]] = {}
+        width = len(cells)
         for at, field in self._first:
-            if at >= len(cells):
-                break
-            if field.name in values:
-                values[field.name] = tuple(
-                    dict.fromkeys(values[field.name] + field.split(cells[at]))
-                )
-            elif own := field.split(cells[at]):
-                values[field.name] = own
-            elif field.name not in self._stray:
-                values[field.name] = ()
+            if at < width:
+                name, own = field.name, field.split(cell) if (cell := cells[at]) else ()
+                if name in values:
+                    values[name] = tuple(dict.fromkeys(values[name] + own))
+                elif own or name not in self._stray:
+                    values[name] = own
         for at, field, spare in self._later:
             own = field.split("".join(cells[at : at + 1]))
             both = field.joined(values.get(field.name, ()), own)

@@ -4,7 +4,7 @@ from functools import partial
 
 from datasette import Response
 
-from archive.catalogue.search.filters import DateError
+from archive.catalogue.search.periods import DateError
 from archive.store import headings
 from archive.store.fields import is_facet, standard_field
 from archive.web.charts.items import entry_of

@@ -9,7 +9,7 @@ from datasette import Response
 
 from archive.catalogue.authorities.reading import Census
 from archive.catalogue.disclosure import OF_PEOPLE, caption
-from archive.catalogue.search.filters import DateError
+from archive.catalogue.search.periods import DateError
 from archive.plots import island
 from archive.web.charts.items import entry_of
 from archive.web.pages import figures
