@@ -64,7 +64,7 @@ class Act:
     seconds: range
     channels: Channels
     level: str
-    of_tape: bool  # Then it releases nothing.
+    only_bars: bool  # It releases nothing, as on a split tape.
     lifts: bool
 
 
@@ -78,10 +78,10 @@ def is_released(acts: list[Act], file: str, second: int, track: Channels, level:
                 restricted_by.add((act.item_id, is_heard))
         elif is_heard:
             restricted_by = {x for x in restricted_by if x[0] != act.item_id and not act.lifts}
-            released |= act.file == file and not act.of_tape
+            released |= act.file == file and not act.only_bars
         elif act.channels == MIX:
             restricted_by.discard((act.item_id, False))
-            released |= act.file == file and not act.of_tape and act.level == "metadata"
+            released |= act.file == file and not act.only_bars and act.level == "metadata"
     return released and not restricted_by
 
 
@@ -195,7 +195,7 @@ class Archivist(RuleBasedStateMachine):
             has_moved = (_seconds(old), old.channels) != (_seconds(new), new.channels)
             if act and act.level != "public" and old.id == new.id and has_moved:
                 moved = replace(act, entry=entry, seconds=_seconds(new), channels=new.channels)
-                self.acts.append(replace(moved, of_tape=True, lifts=False))
+                self.acts.append(replace(moved, only_bars=True, lifts=False))
 
     @rule(number=_ANY, channel=st.sampled_from(("left", "right", "mix")))
     def choose_channel(self, number: int, channel: str) -> None:
@@ -251,7 +251,9 @@ class Archivist(RuleBasedStateMachine):
             is_listed = any((x.subject_id, x.name) == (act.item_id, "access") for x in kept)
             restricts = act.entry == entry and act.level != "public"
             stays = restricts and (is_listed or (is_mixed and act.item_id in lowered))
-            yield replace(act, entry=None) if stays else act
+            yield act
+            if stays:  # It releases nothing, unless its entry is done again.
+                yield replace(act, entry=None, only_bars=True)
 
     @rule()
     def relink(self) -> None:

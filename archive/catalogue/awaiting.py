@@ -34,7 +34,7 @@ def attach_awaited_files(database: Database) -> list[str]:
 def _waiting(database: Database) -> dict[str, list[str]]:
     """For each item, the records that name its file and no other."""
     finder = ItemFinder(database)
-    undone = log.numbers_described(database, _ATTACHING, undone=True)
+    undone = log.undone_numbers(database).intersection(log.numbers_described(database, _ATTACHING))
     parted = {each.subject_id for number in undone for each in log.changes_in(database, number)}
     awaited = dict(values.of_field(database, AWAITED_FILE.name, computed=False))
     waiting = defaultdict(list)

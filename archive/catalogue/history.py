@@ -10,7 +10,7 @@ from archive.catalogue.access import Timelines
 from archive.catalogue.authorities.editing import refuse_to_reveal
 from archive.catalogue.changes import ChangeSet
 from archive.catalogue.finding import ItemFinder, find_item
-from archive.catalogue.timeline import ACCESS_LEVELS, PUBLIC, RESTRICTED, is_stricter
+from archive.catalogue.timeline import PUBLIC, RESTRICTED, is_stricter
 from archive.store import corrections, decisions, documents, items, log, rows, values
 from archive.store.items import Placing
 from archive.store.log import Change, Entry
@@ -183,8 +183,6 @@ class _Undoing:
         found = items.overviews(self._database, [item_id], "recording_id", change.name)
         if not found or item_id in self._spared or self._was_restricted_since(change, found[0]):
             self.kept.append(change)
-        elif self._is_left_from_an_undo(change, found[0]):
-            changes.set_access(item_id, change.old)
         elif not self._stands(change, found[0][change.name]):
             return
         elif change.name == "embargo":
@@ -208,14 +206,6 @@ class _Undoing:
         return change.name == "access" and any(
             is_stricter(x.access, change.old) for x in later[-1:]
         )
-
-    def _is_left_from_an_undo(self, change: Change, item: sqlite3.Row) -> bool:
-        """A `metadata` that an undo spared as a restriction must not outlive the release."""
-        if (change.old, item[change.name], change.new) != ACCESS_LEVELS:
-            return False
-        made = decisions.under_item(self._database, item["recording_id"], change.subject_id)
-        decided_in = [each.decided_in for each in made if each.kind == "access"]
-        return any(each in log.undone_numbers(self._database) for each in decided_in[-1:])
 
     def _revert_placing(self, change: Change) -> None:
         """Spans belong together, as those of a split tape do, so none is left half undone."""

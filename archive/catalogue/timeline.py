@@ -6,7 +6,7 @@ in order, and each touches only its own span:
 | kind | made by | effect |
 |---|---|---|
 | access | setting an item's access | releases up to that level; replaces the item's restriction |
-| bar | the same on a split tape; moving a restricted song | replaces the item's restriction only |
+| bar | the same on a split tape, a move, a spared `metadata` | only replaces its restriction |
 | embargo | setting or clearing one | replaces that item's embargo |
 | lift | a confirmation | eases other items' restrictions and embargoes to its level |
 | release | an upgrade, or a publication | releases up to that level, and lifts nothing |

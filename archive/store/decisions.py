@@ -29,6 +29,10 @@ class Decision(NamedTuple):
 
 
 _COLUMNS = ", ".join(Decision._fields)
+# `metadata` both restricts the sound and releases the description. Once spared, it only restricts.
+_AS_THEY_STAND = _COLUMNS.replace(
+    "kind", "iif(spared AND kind = 'access' AND access = 'metadata', 'bar', kind)"
+)
 
 
 def add(database: Database, decisions: Iterable[Decision]) -> None:
@@ -65,10 +69,15 @@ def set_undone(database: Database, entry: int, *, undone: bool, spared: Collecti
     database.execute(
         f"UPDATE decisions SET undone = undone {'|' if undone else '& ~'} {bit}"
         f" WHERE ?1 IN (decided_in, placed_in) AND item_id NOT {IN_LIST} AND kind != 'new sound'",
-        (entry, json.dumps(list(spared))),
+        (entry, listed := json.dumps(list(spared))),
+    )
+    database.execute(
+        f"UPDATE decisions SET spared = item_id {IN_LIST}"
+        " WHERE decided_in = ? AND item_id NOT NULL",
+        (listed, entry),
     )
 
 
 def _select(database: Database, condition: str, *parameters: str | None) -> list[Decision]:
-    select = f"SELECT {_COLUMNS} FROM decisions WHERE {condition} AND NOT undone ORDER BY id"
+    select = f"SELECT {_AS_THEY_STAND} FROM decisions WHERE {condition} AND NOT undone ORDER BY id"
     return list(map(Decision._make, database.tuples(select, parameters)))

@@ -116,12 +116,8 @@ def changes_after(database: Database, number: int) -> list[Change]:
     return _changes(database, "change_set_id > ?", number)
 
 
-def numbers_described(database: Database, description: str, *, undone: bool = False) -> list[int]:
-    return database.column(
-        "SELECT id FROM change_sets WHERE description = ?"
-        " AND (NOT ? OR id IN (SELECT undoes FROM change_sets))",
-        (description, undone),
-    )
+def numbers_described(database: Database, description: str) -> list[int]:
+    return database.column("SELECT id FROM change_sets WHERE description = ?", (description,))
 
 
 def removed_items(database: Database) -> dict[str, int]:

@@ -154,8 +154,13 @@ def test_a_spared_restriction_releases_nothing(archive, table, write_tune, is_un
     if is_undone:
         archive.undo()
     assert archive.item("a.mid").published_as == "metadata"
+    last = archive.history(1)[0].number
     archive.undo(release)
     assert archive.item("a.mid").published_as == level
+    if is_undone:
+        assert causes(archive.item("a.mid")) == ["unreleased"]
+        archive.undo(last)  # The table's release stands again.
+        assert archive.item("a.mid").published_as == "metadata"
 
 
 def test_an_embargo_ends_by_itself_and_outlasts_a_new_release(archive, split, label, table):
