@@ -151,13 +151,13 @@ class Archive:
         scheduler: str | None = None,
         on_progress: OnProgress = None,
     ) -> IngestReport:
-        """Add files and folders, apply a metadata table, and recompute every stale feature.
+        """Add files, folders and bags, apply a metadata table, and recompute every stale feature.
 
         `workers=0` means one for each core; None also, but a small job then stays in this process.
         """
+        from archive.bags.taking import ingest
         from archive.catalogue.sheets.table import TableReader
         from archive.ingest.runner import Runner
-        from archive.ingest.stages import ingest
 
         # Read first, so that a fault in the table does not show only after hours of analysis.
         read = partial(TableReader, database=self.database, encoding=encoding, mapping=mapping)
@@ -615,13 +615,22 @@ class Archive:
         *,
         where: Where = (),
         restricted: bool = False,
+        name: str | None = None,
+        on_progress: OnProgress = None,
     ) -> ExportReport:
         """Write these items, or all, to the file or folder `target`.
 
         Dublin Core is made to be passed on, so it holds restricted items only if asked to.
+        A bag always does, and gives `name` as the institution that it comes from.
         """
         from archive.exports.exporting import export
 
+        if form == "bagit":
+            from archive.bags.writing import write_bag
+
+            return write_bag(
+                self.database, Path(target), items, self._only(where), name, on_progress
+            )
         return export(self._workspace, form, Path(target), items, self._only(where), restricted)
 
     def cite(self, item: Name, *, name: str | None = None, url: str | None = None) -> Citation:

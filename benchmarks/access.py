@@ -298,7 +298,7 @@ class Archivist(RuleBasedStateMachine):
                 self.tally["held back"] += 1
 
 
-def run_sequences(folder: Path, sequences: int) -> Counter[str]:
+def run_sequences(folder: Path, sequences: int, person: type = Archivist) -> Counter[str]:
     """Raises, and prints the sequence, if any leaks."""
     (tapes := folder / "template/tapes").mkdir(parents=True)
     times_s = np.arange(SECONDS * SAMPLE_RATE_HZ) / SAMPLE_RATE_HZ
@@ -322,7 +322,7 @@ def run_sequences(folder: Path, sequences: int) -> Counter[str]:
         phases=[Phase.generate],  # To shrink a failure would take many minutes.
         suppress_health_check=list(HealthCheck),
     )
-    machine = type("Machine", (Archivist,), {"template": tapes.parent, "tally": tally})
+    machine = type("Machine", (person,), {"template": tapes.parent, "tally": tally})
     run_state_machine_as_test(machine, settings=chosen)
     return tally
 

@@ -35,7 +35,7 @@ from indexer.threads import one_thread
 
 # These differ between any two runs, and a job that is run twice has two entries in the history.
 # `verify` holds the search tables to the rest.
-_UNCOMPARED_TABLES = re.compile(r"revision|change_sets|search_.*|sqlite_.*")
+_UNCOMPARED_TABLES = re.compile(r".*revision|change_sets|search_.*|sqlite_.*")
 _UNCOMPARED_COLUMNS = re.compile(r".*_at|modified_ns|revision|change_set_id")
 # What goes with the next update of an index, or holds nothing.
 _UNCOMPARED_FILES = re.compile(r".*/(melody-index|item-vectors)(/.*)?|.*/[a-z]+\.lock|.*-(wal|shm)")

@@ -10,10 +10,12 @@ from pathlib import Path
 import numpy as np
 
 from archive import Archive, FonesError
+from archive.bags.manifests import listed_hashes
 from archive.demo.files import write_midi, write_wav
 from archive.demo.tunes import compose, perform
 from archive.listening.synthesis import render
 from archive.store import families
+from archive.store.locations import sha256_of
 from indexer.pitch.track import SAMPLE_RATE_HZ
 
 FORMAT_1 = Path(__file__).parents[1] / "tests/archive/format_1/worked.zip"
@@ -60,6 +62,8 @@ def make_cases(folder: Path) -> dict[str, Case]:
     plain = prepared("plain", None, lambda x: _catalogue(x, tapes, folder / "tape.wav"))
     studied = prepared("studied", plain, _study)
     split = prepared("split", studied, lambda x: x.split("tape.wav", accept=True))
+    noted = prepared("noted", split, lambda x: _annotate(x, labels))
+    bagged = prepared("bagged", noted, _export_bag)
     old = _format_1(folder / "old")
     return {
         "ingest": Case(lambda x: x.ingest(tapes, metadata=table), None, tune),
@@ -81,6 +85,10 @@ def make_cases(folder: Path) -> dict[str, Case]:
         "families": Case(Archive.find_families, prepared("unlinked", plain, _unlink), tune),
         "backup": Case(_back_up, studied, tune),
         "export": Case(lambda x: x.export("pitch", x.folder.with_name("exported")), plain, tune),
+        "attach": one_change(lambda x: x.documents.attach("1.mid", table, keep_as="list.csv")),
+        "note": one_change(lambda x: x.notes.edit(x.notes.of("1.mid")[0].id, released=True), noted),
+        "export bagit": Case(_export_bag, noted, tune),
+        "ingest a bag": Case(lambda x: x.ingest(bagged / "bag"), None, tune),
         "publish": Case(_publish, prepared("published", plain, _publish_and_change), tune),
         "migration": Case(
             Archive.item_ids, old, old / "archive/tapes/plain.mid", is_one_change=True
@@ -146,6 +154,19 @@ def _back_up(archive: Archive) -> None:
     was_whole = (target := archive.folder.with_name("backup")).joinpath("archive.db").exists()
     with suppress(FonesError) if was_whole else nullcontext():
         archive.backup(target)
+
+
+def _annotate(archive: Archive, document: Path) -> None:
+    archive.documents.attach("1.mid", document)
+    archive.notes.add("1.mid", 2, "The lute is retuned")
+
+
+def _export_bag(archive: Archive) -> None:
+    bag = archive.folder.with_name("bag")
+    was_whole = (bag / "bagit.txt").exists() and not (bag / "UNFINISHED.txt").exists()
+    with suppress(FonesError) if was_whole else nullcontext():
+        archive.export("bagit", bag)
+    assert all(sha256_of(bag / "data" / x) == y for x, y in listed_hashes(bag).items())
 
 
 def _publish(archive: Archive) -> None:

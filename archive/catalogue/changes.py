@@ -160,6 +160,11 @@ class ChangeSet:
             self.count += 1
         return old != new
 
+    def log_many(self, kind: str, made: Sequence[tuple[str, str, Any, Any]]) -> None:
+        if made:
+            log.add_changes(self.database, self.number, kind, made)
+            self.count += len(made)
+
     def _inherit(self, item_id: str) -> None:
         with values.passing_down(self.database, [item_id]):
             pass

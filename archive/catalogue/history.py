@@ -42,6 +42,8 @@ def entry_to_undo(database: Database, number: int | None) -> Entry:
     if number is None:
         if not (entry := log.latest_standing(database)):
             raise FonesError("there is nothing to undo")
+    elif (entry := log.entry(database, number)) and entry.from_bag:
+        raise FonesError(f"entry {number} was made in another archive, and came in a bag")
     elif not (entry := log.entry(database, number, undoable=True)):
         raise FonesError(f"the history has no entry {number} that changed the catalogue")
     if entry.undone_by:
@@ -55,6 +57,7 @@ def undo(changes: ChangeSet, entry: Entry) -> UndoReport:
     original, is_redo = log.original_of(database, entry.number)
     made = log.changes_in(database, entry.number)
     _refuse_later_access(database, entry.number, [x.subject_id for x in made if _moves_sound(x)])
+    _refuse_later_changes(database, entry.number, [x.subject_id for x in made if _is_taken_in(x)])
     refuse_to_reveal(database, entry.number, made)
     decided = [] if is_redo else _decisions_of(database, original)
     widened = {each.subject_id for each in decided if not _restricts(each)}
@@ -122,6 +125,20 @@ def _refuse_later_access(database: Database, number: int, item_ids: list[str]) -
             raise _changed_since(item["id"])
 
 
+def _is_taken_in(change: Change) -> bool:
+    return (change.kind, change.name) == ("bag", "item")
+
+
+def _refuse_later_changes(database: Database, number: int, item_ids: list[str]) -> None:
+    """To undo the taking in of a bag removes its items, with whatever was entered since."""
+    if item_ids:
+        undone = log.undone_numbers(database)
+        later = [x for x in log.changes_to(database, item_ids) if x.number > number]
+        present = items.placings(database, {x.subject_id for x in later if x.number not in undone})
+        for item_id in present:
+            raise _changed_since(item_id)
+
+
 def _changed_since(item_id: str) -> FonesError:
     return FonesError(
         f"item {item_id} has been changed since; undo that first (see `archive history {item_id}`)"
@@ -149,6 +166,8 @@ class _Undoing:
             self._revert_correction(change)
         elif change.kind == "access":
             self._revert_access(change)
+        elif _is_taken_in(change) and items.placing(self._database, change.subject_id):
+            self._changes.remove_item(change.subject_id)
 
     def flush(self) -> None:
         item_ids = {each.subject_id for each in self._values}

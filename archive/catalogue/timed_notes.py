@@ -13,6 +13,7 @@ from archive.store import copies, items, merged, timed_notes
 from archive.store.timed_notes import TimedNote
 from archive.text.times import clock
 from indexer.errors import FonesError
+from indexer.sources.playback import Channels
 from indexer.store.database import Database
 
 
@@ -23,6 +24,8 @@ def notes_of(database: Database, item: Item) -> list[TimedNote]:
     offsets_s = {item.recording_id: 0.0} | _merged_copies(database, item)
     found = []
     for note in timed_notes.on_recordings(database, offsets_s):
+        if not (item.is_container or item.channels.overlaps(Channels(note.stream, note.channel))):
+            continue
         start_s = max(note.start_s - offsets_s[note.recording_id], 0)
         end_s = note.end_s and start_s + note.end_s - note.start_s
         if item.is_whole or item.start_s <= start_s + SAME_TIME_S < (item.end_s or math.inf):
@@ -55,7 +58,7 @@ def add_note(
         raise FonesError("a note must end after it starts")
     note_id = items.id_from("notes", os.urandom(16).hex())
     span_s = start_s, end_s and min(end_s, item.end_s)
-    note = TimedNote(note_id, item.recording_id, None, None, *span_s, _checked(text), release)
+    note = TimedNote(note_id, item.recording_id, *item.channels, *span_s, _checked(text), release)
     changes.swap_rows(item.recording_id, timed_notes.TABLE, [], [asdict(note)])
     return note
 

@@ -121,7 +121,7 @@ class Timeline:
         left = Intervals()
         left.put(restriction)
         for lift in self._lifts:
-            if _order(lift) > _order(restriction):
+            if _order(lift) > _order(restriction) > _last_unknown(lift):
                 _ease(left, lift)
         found = [each for each in left.within(-math.inf, math.inf) if each.access != PUBLIC]
         return _without_slivers(found, math.inf)
@@ -191,6 +191,11 @@ def _ease(restrictions: Intervals, lift: Interval) -> None:
 
 def _order(interval: Interval) -> int:
     return (interval.decision and interval.decision.id) or 0
+
+
+def _last_unknown(lift: Interval) -> int:
+    """A lift that came in a bag was confirmed without what this archive had decided until then."""
+    return (lift.decision and lift.decision.lifts_after) or -1
 
 
 def _without_slivers(intervals: list[Interval], span_s: float) -> list[Interval]:

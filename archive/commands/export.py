@@ -6,11 +6,12 @@ import typer
 import archive
 from archive.commands.options import ArchiveOption, JsonOption, WhereOption, conditions
 from archive.commands.output import answer_each, complain, say
+from archive.commands.progress import progress_bar
 
 if TYPE_CHECKING:
     from archive.exports.exporting import ExportReport
 
-Form = Literal["csv", "json", "dublin-core", "pitch", "labels", "midi", "scala"]
+Form = Literal["csv", "json", "dublin-core", "pitch", "labels", "midi", "scala", "bagit"]
 
 
 def export(
@@ -30,10 +31,11 @@ def export(
     restricted: Annotated[
         bool, typer.Option("--restricted", help="Put restricted items in Dublin Core too.")
     ] = False,
+    name: Annotated[str | None, typer.Option(help="The institution that a bag is from.")] = None,
     folder: ArchiveOption = None,
     json: JsonOption = False,
 ) -> None:
-    """Write features, records, pitch tracks, labels, notes or scales for other programs."""
+    """Write features, records, tracks, labels, notes or scales for other programs, or a bag."""
 
     def as_json(report: "ExportReport") -> dict[str, object]:
         return {"source": target, **asdict(report), "files": list(map(str, report.files))}
@@ -52,7 +54,16 @@ def export(
 
         def write(path: str) -> "ExportReport":
             wanted = conditions(where)
-            report = opened.export(form, path, items or (), where=wanted, restricted=restricted)
+            with progress_bar() as on_progress:
+                report = opened.export(
+                    form,
+                    path,
+                    items or (),
+                    where=wanted,
+                    restricted=restricted,
+                    name=name,
+                    on_progress=on_progress,
+                )
             errors.extend(report.errors)
             return report
 

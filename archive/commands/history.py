@@ -47,7 +47,9 @@ def history(
                 each.made_at,
                 each.made_by or "",
                 f"{each.changes:,}",
-                each.description + (f" (undone by {each.undone_by})" if each.undone_by else ""),
+                each.description
+                + (f" (in the bag {each.from_bag})" if each.from_bag else "")
+                + (f" (undone by {each.undone_by})" if each.undone_by else ""),
             )
             for each in entries
         ]

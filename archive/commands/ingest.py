@@ -25,6 +25,11 @@ _NEW_SOUND = (
     "unchanged, but sound that an earlier version did not hear in it is heard now; "
     "that is published only after a new release"
 )
+_DIFFERS = (
+    "the bag describes this item otherwise, and only its restrictions were taken; "
+    "to take all, remove the archive's own item and ingest the bag again"
+)
+_LOWERED = "taken in with a stricter access than it has in the bag; `archive edit` releases it"
 _MOST_REASONS, _MOST_EXAMPLES = 12, 3
 _NOTICES = {
     "duplicate": "a duplicate of {}",
@@ -40,7 +45,7 @@ def ingest(
         typer.Argument(
             metavar="PATH...",
             readable=False,
-            help="Files and folders; with none, stale features are recomputed.",
+            help="Files, folders and bags; with none, stale features are recomputed.",
         ),
     ] = None,
     metadata: Annotated[
@@ -97,6 +102,9 @@ def print_notices(report: "IngestReport") -> None:
             complain(f"{file.path}: {each.reason}")
     complain_of_each(report.with_new_sound, _NEW_SOUND)
     print_holds(report.held_back)
+    for bag in report.bags:
+        complain_of_each(bag.differing, _DIFFERS)
+        complain_of_each(bag.lowered, _LOWERED)
     if report.metadata:
         print_import_problems(report.metadata)
 
@@ -114,6 +122,10 @@ def print_summary(report: "IngestReport") -> None:
         )
     )
     _print_passed_over(report.files)
+    for bag in report.bags:
+        left = f", and already here: {bag.left:,}" if bag.left else ""
+        undo = f". To take it back: archive undo {bag.entry}" if bag.taken else ""
+        say(f"{bag.path.name}: items taken in: {bag.taken:,}{left}{undo}")
     if report.awaiting_files:
         say(f"Recordings with old features until their files are back: {report.awaiting_files:,}")
     if report.attached:
@@ -163,6 +175,7 @@ def _json_lines(paths: Sequence[Path], report: "IngestReport") -> Iterator[dict[
                 | {"path": str(each.path), "notices": [x.as_json() for x in each.notices]}
                 for each in files
             ]
-            yield {"source": str(path), **_counts(files), "files": listed}
+            bags = [vars(x) | {"path": str(x.path)} for x in report.bags if x.path == located]
+            yield {"source": str(path), **_counts(files), "files": listed, "bags": bags}
     if report.metadata:
         yield import_json(report.metadata)

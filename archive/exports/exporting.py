@@ -36,9 +36,9 @@ def export(
     restricted: bool,
 ) -> ExportReport:
     if form not in (forms := (*RECORD_WRITERS, *FILE_WRITERS)):
-        raise FonesError(f"the formats are {', '.join(forms)}, not {form!r}")
+        raise FonesError(f"the formats are {', '.join(forms)} and bagit, not {form!r}")
     with workspace.database.snapshot():
-        named, errors = _items_named(workspace.database, names)
+        named, errors = items_named(workspace.database, names)
         item_ids = [each for each in dict.fromkeys(named) if only is None or each in only]
         chosen = list(load_items(workspace.database, item_ids).values())
         if form in FILE_WRITERS:
@@ -48,7 +48,7 @@ def export(
     return replace(report, errors=tuple(errors))
 
 
-def _items_named(database: Database, names: Sequence[str | Path]) -> tuple[list[str], list[str]]:
+def items_named(database: Database, names: Sequence[str | Path]) -> tuple[list[str], list[str]]:
     """Their ids, or those of all items; and an error for each bad name among good ones."""
     if not names:
         return items.ids(database, containers=False), []

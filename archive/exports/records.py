@@ -7,6 +7,7 @@ from typing import Any
 from xml.etree import ElementTree
 
 from archive.catalogue.dublin_core import dublin_core_element
+from archive.catalogue.items import Item
 from archive.catalogue.sheets.exporting import write_delimited
 from archive.description import Description
 
@@ -63,9 +64,9 @@ def _in_brief(value: Any) -> str:
     return str(value)
 
 
-def _write_dublin_core(path: Path, described: Iterable[Description]) -> None:
+def write_dublin_core(path: Path, items: Iterable[Item]) -> None:
     records = ElementTree.Element("records")
-    records.extend([dublin_core_element(each.item) for each in described if each.item])
+    records.extend(list(map(dublin_core_element, items)))
     ElementTree.indent(records)
     ElementTree.ElementTree(records).write(path, encoding="utf-8", xml_declaration=True)
 
@@ -73,5 +74,5 @@ def _write_dublin_core(path: Path, described: Iterable[Description]) -> None:
 RECORD_WRITERS: dict[str, Callable[[Path, Iterable[Description]], None]] = {
     "csv": _write_csv,
     "json": _write_json,
-    "dublin-core": _write_dublin_core,
+    "dublin-core": lambda path, found: write_dublin_core(path, (x.item for x in found if x.item)),
 }

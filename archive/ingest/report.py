@@ -32,6 +32,16 @@ class FileResult:
 
 
 @dataclass(frozen=True)
+class BagReport:
+    path: Path
+    taken: int  # Items.
+    left: int  # Items whose sound or id the archive had already.
+    differing: tuple[str, ...]  # Of those, the ones of which the bag says something else.
+    lowered: tuple[str, ...]  # Items that were taken in with a stricter access than they had.
+    entry: int | None  # Of the history.
+
+
+@dataclass(frozen=True)
 class IngestReport:
     files: tuple[FileResult, ...]
     reanalysed: int = 0  # Recordings whose features were brought up to date.
@@ -41,6 +51,7 @@ class IngestReport:
     held_back: tuple[Item, ...] = ()  # Items that got new sound, which awaits a release.
     with_new_sound: tuple[Path, ...] = ()  # Unchanged files in which more is heard than before.
     metadata: ImportReport | None = None
+    bags: tuple[BagReport, ...] = ()
 
     def having(self, outcome: Outcome) -> list[FileResult]:
         return [each for each in self.files if each.outcome == outcome]

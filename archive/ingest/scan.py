@@ -21,26 +21,35 @@ _SYSTEM_FOLDERS = {  # In lower case.
     *("__macosx", "network trash folder", "lost+found"),
     *("@eadir", "#recycle", "#snapshot", "@recycle", "@recently-snapshot"),  # Network drives
 }
+BAG_CATALOGUE = "catalogue.db"
+
+
+def is_bag(path: Path) -> bool:
+    """One of Fones's, even if it was cut off."""
+    marks = ("bagit.txt", "manifest-sha256.txt", "UNFINISHED.txt")
+    return not (is_gone(path / "data" / BAG_CATALOGUE) or all(is_gone(path / x) for x in marks))
 
 
 def locate(path: Path) -> Path:
     return path.resolve() if path.is_dir() else absolute(path)
 
 
-def scan(paths: Iterable[Path]) -> Iterator[SeenFile | FileResult]:
+def scan(paths: Iterable[Path], *, in_bags: bool = True) -> Iterator[SeenFile | FileResult]:
     """Each file once, in a fixed order: a possible recording, or why it is none."""
     visited: set[Path] = set()
     for path in paths:
         if _is_derived(path):
             yield FileResult(path, Outcome.FAILED, "an archive made this, and it is no recording")
         elif path.is_dir():
-            yield from _walk(path, path, visited)
+            yield from _walk(path, path, visited, in_bags)
         elif path not in visited:
             visited.add(path)
             yield look_at(path, path.parent)
 
 
-def _walk(folder: Path, root: Path, visited: set[Path]) -> Iterator[SeenFile | FileResult]:
+def _walk(
+    folder: Path, root: Path, visited: set[Path], in_bags: bool
+) -> Iterator[SeenFile | FileResult]:
     if (real := folder.resolve()) in visited:  # Links may lead in a circle.
         return
     visited.add(real)
@@ -55,8 +64,10 @@ def _walk(folder: Path, root: Path, visited: set[Path]) -> Iterator[SeenFile | F
         if path in visited or (DATABASE_NAME in is_folder and _belongs_to_archive(name)):
             continue
         reason = _why_passed_over(path, is_folder[name])
+        if is_folder[name] and not in_bags and is_bag(path):  # Its restrictions would stay behind.
+            reason = "a bag, which is taken in when it is named itself"
         if is_folder[name] and not reason:
-            yield from _walk(path, root, visited)
+            yield from _walk(path, root, visited, in_bags)
         else:
             visited.add(path)
             yield FileResult(path, Outcome.PASSED_OVER, reason) if reason else look_at(path, root)

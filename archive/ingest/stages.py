@@ -39,7 +39,7 @@ def ingest(
         rebuild_views(runner.database)
         located = list(map(locate, paths))
         intake = Intake(runner, located, accept_changes=accept_changes)
-        files = intake.run(scan(located))
+        files = intake.run(scan(located, in_bags=False))
         attached = attach_awaited_files(runner.database)
         imported, refusal = _apply(runner.database, table, began_after)
         again = reread(runner)

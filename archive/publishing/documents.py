@@ -74,7 +74,7 @@ def write_rows(target: Database, chosen: Sequence[Chosen], files: Mapping[str, P
     with target.transaction():
         for document_id, path in files.items():
             documents.put(target, document_id, path.name, present_sha256(path), path)
-            documents.keep_as_own(target, document_id, path.name)
+            documents.set_place(target, document_id, None, f"{OWN_FOLDER}/{path.name}")
         for each in chosen:
             for document in each.documents:
                 _attach(target, each.item.id, document)
@@ -143,8 +143,8 @@ def _outline(chosen: Chosen) -> dict[object, Attachment]:
 
 def _as_published(database: Database, item: Item, note: TimedNote) -> TimedNote:
     """Its times count from the item's start. Songs may overlap, so each has a note of its own."""
-    start_s = round(max(note.start_s - item.start_s, 0), 3)
-    end_s = note.end_s and round(min(note.end_s, item.end_s or 0) - item.start_s, 3)
+    start_s = round(max(item.played_s(note.start_s), 0), 3)
+    end_s = note.end_s and round(min(item.played_s(note.end_s), item.length_s), 3)
     span_s = start_s, end_s if end_s and end_s > start_s else None
     text = masked(database, item, note.text)
     return TimedNote(note.id + item.id, recording_id_of(item), None, None, *span_s, text, True)

@@ -22,6 +22,7 @@ class Decision(NamedTuple):
     id: int | None = None  # A later decision has a higher one.
     stream: int | None = None
     channel: int | None = None
+    lifts_after: int | None = None  # Of a lift from a bag: the last decision that it cannot ease.
 
     @property
     def channels(self) -> Channels:

@@ -36,7 +36,6 @@ class DocumentFile:
     modified_ns: int
     status: str  # "present", "changed" or "missing", when it was last looked at.
     source: Path
-    is_own: bool  # The archive keeps it in its folder.
 
     def is_intact(self) -> bool:
         """It is read only if its size or its time has changed."""
@@ -61,12 +60,12 @@ def put(database: Database, document_id: str, name: str, sha256: str, path: Path
     )
 
 
-def keep_as_own(database: Database, document_id: str, name: str) -> None:
-    """For a database that is built in one folder and then moved to another."""
-    database.execute(
-        "UPDATE documents SET path = NULL, path_from_archive = ? WHERE id = ?",
-        (f"{OWN_FOLDER}/{name}", document_id),
-    )
+def set_place(
+    database: Database, document_id: str, path: str | None, from_archive: str | None
+) -> None:
+    """Where it is expected, whether or not it is there now."""
+    update = "UPDATE documents SET path = ?, path_from_archive = ? WHERE id = ?"
+    database.execute(update, (path, from_archive, document_id))
 
 
 def set_status(database: Database, document_id: str, status: str) -> None:
@@ -83,7 +82,7 @@ def files(database: Database, ids: Collection[str] | None = None) -> dict[str, D
     )
     return {
         document_id: DocumentFile(
-            document_id, name, sha256, size, time, status, _source(database, *paths), not paths[0]
+            document_id, name, sha256, size, time, status, _source(database, *paths)
         )
         for document_id, name, sha256, size, time, status, *paths in rows
     }

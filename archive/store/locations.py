@@ -107,13 +107,16 @@ class Locations:
             self._folders[root_id] = folder
         return self._folders[root_id]
 
-    def put(self, recording_id: str, file: SeenFile, in_place_of: int | None = None) -> None:
+    def put(
+        self, recording_id: str, file: SeenFile, in_place_of: int | None = None, *, stem: str = ""
+    ) -> None:
+        """`stem` is the name that it goes by, if its own had to be respelled."""
         roots = self._roots()
         root = next((folder for folder in file.path.parents if folder in roots), file.root)
         if root not in roots:
             roots[root] = self._add_root(root)
         place = (in_place_of, recording_id, roots[root], file.path.relative_to(root).as_posix())
-        names = compose(file.path.stem), fold_case(file.path.stem)
+        names = compose(stem or file.path.stem), fold_case(stem or file.path.stem)
         self._database.execute(
             "INSERT OR REPLACE INTO locations VALUES (?, ?, ?, ?, ?, ?, 'present', ?, ?, ?)",
             (*place, *names, file.sha256, file.size, file.modified_ns),

@@ -16,7 +16,8 @@ _UNDONE_BY = """(
     SELECT max(id) FROM change_sets AS undo WHERE undo.undoes = sets.id
         AND NOT EXISTS (SELECT 1 FROM change_sets WHERE undoes = undo.id)
 )"""
-_UNDOABLE = "EXISTS (SELECT 1 FROM changes WHERE change_set_id = sets.id AND kind != 'file')"
+_UNDOABLE = """from_bag IS NULL
+    AND EXISTS (SELECT 1 FROM changes WHERE change_set_id = sets.id AND kind != 'file')"""
 _json = json.JSONEncoder(ensure_ascii=False, allow_nan=False).encode
 
 
@@ -41,6 +42,7 @@ class Entry:
     changes: int
     undone_by: int | None
     made_by: str | None  # The user of the computer.
+    from_bag: str | None = None  # The name of the bag that brought it from another archive.
 
 
 def add_entry(database: Database, description: str, undoes: int | None) -> int:
@@ -116,6 +118,10 @@ def changes_after(database: Database, number: int) -> list[Change]:
     return _changes(database, "change_set_id > ?", number)
 
 
+def changes_of_kinds(database: Database, kinds: Collection[str]) -> list[Change]:
+    return _changes(database, f"kind {IN_LIST}", json.dumps(list(kinds)))
+
+
 def numbers_described(database: Database, description: str) -> list[int]:
     return database.column("SELECT id FROM change_sets WHERE description = ?", (description,))
 
@@ -133,7 +139,7 @@ def _texts(values: Sequence[str]) -> str:
 
 def _entries(database: Database, condition: str, top: int = 1) -> list[Entry]:
     rows = database.execute(
-        f"SELECT id AS number, made_at, made_by, description, {_UNDONE_BY} AS undone_by,"
+        f"SELECT id AS number, made_at, made_by, from_bag, description, {_UNDONE_BY} AS undone_by,"
         " (SELECT count(*) FROM changes WHERE change_set_id = sets.id) AS changes"
         f" FROM change_sets AS sets WHERE {condition} ORDER BY id DESC LIMIT ?",
         (top,),

@@ -22,7 +22,7 @@ def references_to_items(database: Database) -> list[tuple[str, str]]:
 
 
 def select(database: Database, table: str, column: str, value: str) -> list[Row]:
-    found = database.execute(f"SELECT * FROM {_quoted(table)} WHERE {_quoted(column)} = ?", [value])
+    found = database.execute(f"SELECT * FROM {quoted(table)} WHERE {quoted(column)} = ?", [value])
     return [
         {
             name: {"hex": cell.hex()} if isinstance(cell, bytes) else cell
@@ -33,20 +33,20 @@ def select(database: Database, table: str, column: str, value: str) -> list[Row]
 
 
 def exists(database: Database, table: str, row: Row) -> bool:
-    return bool(database.value(f"SELECT 1 FROM {_quoted(table)} WHERE {_same(row)}", _cells(row)))
+    return bool(database.value(f"SELECT 1 FROM {quoted(table)} WHERE {_same(row)}", _cells(row)))
 
 
 def delete(database: Database, table: str, rows: list[Row]) -> None:
     for row in rows:
-        database.execute(f"DELETE FROM {_quoted(table)} WHERE {_same(row)}", _cells(row))
+        database.execute(f"DELETE FROM {quoted(table)} WHERE {_same(row)}", _cells(row))
 
 
 def insert(database: Database, table: str, rows: list[Row]) -> list[Row]:
     """Add the rows whose place is not taken and whose subjects still exist, and give those."""
     added = []
     for row in rows:
-        names, marks = ", ".join(map(_quoted, row)), ", ".join("?" * len(row))
-        sql = f"INSERT INTO {_quoted(table)} ({names}) VALUES ({marks})"
+        names, marks = ", ".join(map(quoted, row)), ", ".join("?" * len(row))
+        sql = f"INSERT INTO {quoted(table)} ({names}) VALUES ({marks})"
         with suppress(sqlite3.IntegrityError):
             database.execute(sql, _cells(row))
             added.append(row)
@@ -54,12 +54,12 @@ def insert(database: Database, table: str, rows: list[Row]) -> list[Row]:
 
 
 def _same(row: Row) -> str:
-    return " AND ".join(f"{_quoted(name)} IS ?" for name in row)
+    return " AND ".join(f"{quoted(name)} IS ?" for name in row)
 
 
 def _cells(row: Row) -> list[Any]:
     return [bytes.fromhex(cell["hex"]) if isinstance(cell, dict) else cell for cell in row.values()]
 
 
-def _quoted(name: str) -> str:
+def quoted(name: str) -> str:
     return '"' + name.replace('"', '""') + '"'

@@ -52,6 +52,22 @@ def open_database(folder: Path, before_commit: Hooks = (), *, create: bool = Fal
         raise FonesError(f"{path}: cannot be opened ({error})") from error
 
 
+def blank_database(folder: Path, path: Path) -> Database:
+    """A database of the present format that is no archive's. Its locks lie in `folder`."""
+    _migrate(database := Database(folder, path), 0)
+    return database
+
+
+def open_unchanged(path: Path) -> Database:
+    """Such a database, of any format that this release reads. Nothing is written beside it."""
+    database = Database(path.parent, path, writable=False)
+    try:
+        return _up_to_date(database)
+    except BaseException:
+        database.close()
+        raise
+
+
 def _create(folder: Path) -> None:
     """It takes its name once it is whole, so that an empty database is always a damaged one."""
     folder.mkdir(parents=True, exist_ok=True)
@@ -73,7 +89,7 @@ def _up_to_date(database: Database) -> Database:
         with closing(database):
             state = database.path.stat()
             copy = _upgraded_copy(
-                database.folder, tuple(database.before_commit), state.st_ino, state.st_mtime_ns
+                database.path, tuple(database.before_commit), state.st_ino, state.st_mtime_ns
             )
         return Database(database.folder, Path(copy.name, DATABASE_NAME), writable=False)
     with database.writing():
@@ -87,10 +103,10 @@ def _up_to_date(database: Database) -> Database:
 
 @cache
 def _upgraded_copy(
-    folder: Path, before_commit: Hooks, *_unchanged: int
+    path: Path, before_commit: Hooks, *_unchanged: int
 ) -> tempfile.TemporaryDirectory[str]:
     scratch = tempfile.TemporaryDirectory(prefix="fones-", ignore_cleanup_errors=True)
-    with closing(Database(folder, writable=False)) as original:
+    with closing(Database(path.parent, path, writable=False)) as original:
         _copy(original, Path(scratch.name, DATABASE_NAME))
     with closing(Database(Path(scratch.name))) as copy:
         copy.before_commit += before_commit

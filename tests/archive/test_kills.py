@@ -9,7 +9,7 @@ import pytest
 @pytest.mark.skipif(os.name != "posix", reason="needs fork and SIGKILL")
 def test_every_command_that_writes_recovers_from_a_kill(tmp_path):
     """One round, in which steps are counted and no clock has a say."""
-    command = [sys.executable, "-m", "benchmarks.catalogue_kills", tmp_path / "kills", "21"]
+    command = [sys.executable, "-m", "benchmarks.catalogue_kills", tmp_path / "kills", "25"]
     root = Path(__file__).parents[2]
     done = subprocess.run(command, cwd=root, capture_output=True, text=True, check=False)
-    assert done.stdout == "21\n", done.stderr
+    assert done.stdout == "25\n", done.stderr

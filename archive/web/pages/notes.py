@@ -30,8 +30,10 @@ def ask_again(request: PageRequest) -> Response:
 
 
 def _add(request: PageRequest, item: Item, posted: dict[str, str]) -> None:
-    start_s = item.start_s + seconds(posted.get("from", ""))
-    end_s = item.start_s + seconds(posted["to"]) if posted.get("to", "").strip() else None
+    start_s = item.start_s + item.speed * seconds(posted.get("from", ""))
+    end_s = (
+        item.start_s + item.speed * seconds(posted["to"]) if posted.get("to", "").strip() else None
+    )
     request.archive.notes.add(item.id, start_s, posted.get("text", ""), end_s=end_s)
 
 
