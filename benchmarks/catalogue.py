@@ -63,6 +63,9 @@ def _at_scale(folder: Path) -> Iterator[Figure]:
         queries += ["yiasemi", "τζιαι", "türkü'nün", "lukwtissa", "βιολί", "monophonic"]
         asks = [_asker(large, each) for each in queries]
         yield _slowest(f"text search, 50,000 items, slowest of {len(asks)}", 20, asks)
+        dates = ("before 1974", "μετά το 1974", "1950'ler")
+        asks = [_asker(large, words, where={"date": x}) for x in dates for words in ("", "tra")]
+        yield _slowest("search by date, 50,000 items, slowest of 6", 20, asks)
         yield from _places_and_people(large)
 
 

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import pairwise
+from pathlib import PureWindowsPath
 
 from archive.catalogue.changes import ChangeSet
 from archive.catalogue.items import Item
@@ -14,7 +15,7 @@ from archive.catalogue.sheets.table import Row
 from archive.splitting.label_track import OVERHANG_S
 from archive.splitting.tape import Song, as_song, has_its_own, set_songs, songs_of
 from archive.splitting.track_times import Times, spans_of
-from archive.store import imported, log
+from archive.store import imported, log, merged
 from archive.text.folding import fold
 from indexer.errors import FonesError, naming
 from indexer.sources.playback import Channels
@@ -35,6 +36,7 @@ def divide(
 ) -> Division:
     """`named` has the song of each row that gives its id. No song that holds anything is lost."""
     database, tape_s = changes.database, as_song(tape).end_s
+    _refuse_copies(database, tape, rows)
     before = {each.id: each for each in songs_of(database, tape)}
     listed = _listed_before(database, table_name, tape) if before else {}
     of_rows = _placed(tape, rows, listed, times)
@@ -93,6 +95,18 @@ def _placed(
         for row, span in zip(own, spans_of(own, as_song(tape).end_s, known, times), strict=True)
     }
     return [placed[row.number] for row in rows]
+
+
+def _refuse_copies(database: Database, tape: Item, rows: Sequence[Row]) -> None:
+    """A copy that was merged into the tape may start elsewhere, and so release other seconds."""
+    if tape.source and any(each.recording_id for each in merged.select(database, item_id=tape.id)):
+        for row in rows:
+            path = PureWindowsPath(row.file)
+            if row.file and fold(tape.source.stem) not in (fold(path.stem), fold(path.name)):
+                raise FonesError(
+                    f"row {row.number}: {row.file} is a copy of {tape.source.name}; give that "
+                    "file, and the times in it"
+                )
 
 
 def _refuse_two_programmes(songs: list[Song]) -> None:

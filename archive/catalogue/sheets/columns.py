@@ -93,7 +93,9 @@ def understand(cells: Grid, top: int, headings: Headings) -> tuple[Column, ...]:
             bool(field and is_published(field.name)),
             tuple(islice(dict.fromkeys(sample), _EXAMPLES)),
             former.field.name if former.field else None,
-            looks_like(field.name) if field and how == "own" else None,
+            looks_like(field.name)
+            if field and (how == "own" or (is_export and how == "new"))
+            else None,
             spare,
         )
         for name, sample, ((field, how), spare), (former, _) in zip(
@@ -115,6 +117,11 @@ def _headings_for(header: Sequence[str], headings: Headings) -> Headings:
 def _timed(names: list[str], samples: Grid, headings: Headings, is_export: bool) -> list[Reading]:
     """A start is one only if it holds times: Αρχή may head first lines, and From villages."""
     plain = list(map(headings.reading, names))
+    if is_export:  # Its own columns were private in the archive that it came from.
+        plain = [
+            _as_own(x, headings) if y.how == "known" else y
+            for x, y in zip(names, plain, strict=True)
+        ]
     timed = []
     for name, sample, reading in zip(names, samples, plain, strict=True):
         known = known_field(name) if reading.how in ("own", "known") and not is_export else None

@@ -7,6 +7,7 @@ from datasette import Response
 from archive.catalogue.authorities.linking import Mention, counted, mentions
 from archive.catalogue.authorities.reading import Choice, choice
 from archive.catalogue.authorities.records import PERSON, PLACE
+from archive.catalogue.doubts import doubts_in
 from archive.catalogue.items import public_elsewhere
 from archive.catalogue.notices import notices_of
 from archive.catalogue.offers import FIELD_OF_TAG, offers_of
@@ -53,6 +54,7 @@ def item_page(request: PageRequest) -> Response:
         catalogued=markup.as_catalogued(item).metadata,
         mentions={(each.field, each.typed): each for each in named},
         questions=_questions(request, named),
+        doubts=doubts_in({item.id: item.metadata}) if request.is_archivist else (),
         charts=item_charts(archive, item),
         searchable={each.label for each in archive.motifs(item.id) if each.searchable},
         clusters=suggestions.pop("cluster", ()),

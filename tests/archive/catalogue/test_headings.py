@@ -1,7 +1,8 @@
 import pytest
 
-from archive import FonesError
+from archive import Archive, FonesError
 from archive.catalogue.disclosure import disclosed
+from archive.catalogue.dublin_core import dublin_core
 from archive.catalogue.fields import WouldPublishError
 
 
@@ -157,3 +158,12 @@ def test_a_column_of_years_keeps_a_fuller_date(archive, table):
     table("file,date\na.mid,3/4/1962\nb.mid,3/4/1962\n")
     table("file,Yıl\na.mid,1962\nb.mid,1963\n", "years.csv")
     assert [entered(archive, each)["date"] for each in "ab"] == ["3/4/1962", "1963"]
+
+
+def test_a_private_field_stays_private_in_an_export_that_another_archive_takes(archive, tmp_path):
+    archive.edit("a.mid", {"Informant": "Ελένη", "date": "πριν το 1974"}, new_fields=True)
+    archive.export_metadata(path := tmp_path / "export.csv")
+    assert '"../1973"' in path.read_text()
+    assert ("date", "../1973") in dublin_core(archive.item("a.mid"))
+    with Archive(tmp_path / "other", create=True) as other:
+        assert other.import_metadata(path, keep_unmatched=True).new_fields == ("Informant",)

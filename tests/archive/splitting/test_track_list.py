@@ -214,3 +214,11 @@ def test_a_row_for_one_channel_releases_no_other(archive, tmp_path):
     path.write_text("file,start,end\ntape,0:01,0:05\n")
     with pytest.raises(FonesError, match="column headed `channel`"):
         archive.import_metadata(path)
+
+
+def test_times_in_a_merged_copy_are_not_taken_for_the_tapes(archive, apply, write_tune):
+    archive.ingest(write_tune("excerpt.mid", 2))
+    archive.merge("tape.mid", "excerpt.mid", anyway=True)
+    with pytest.raises(FonesError, match=r"excerpt\.mid is a copy of tape\.mid"):
+        apply(LIST.replace("tape.mid", "excerpt.mid"))
+    assert apply(LIST).songs_added == 3

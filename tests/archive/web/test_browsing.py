@@ -16,3 +16,9 @@ def test_dates_and_ones_own_facets(archive, visit, tmp_path):
     unclear = visitor.get("/?date=<b>long+ago&Page=8")
     assert "The date was not understood" in unclear.text
     assert 'value="&lt;b&gt;long ago"' in unclear.text
+
+
+def test_an_items_page_tells_the_archivist_what_cannot_be(archive, visit, write_tune):
+    archive.ingest(write_tune("a.mid", 1))
+    item = archive.edit("a.mid", {"date": "31/02/2999"})
+    assert "“31/02/2999” was not fully" in visit(archive.folder).get(f"/item/{item.id}").text
