@@ -12,9 +12,11 @@ from archive.bags.choosing import (
     entries_of,
 )
 from archive.bags.planning import Plan, known_recordings
-from archive.catalogue.authorities.records import OTHER, WITHDRAWN
+from archive.catalogue.authorities.indexing import items_of
+from archive.catalogue.authorities.records import OTHER, PERSON, WITHDRAWN, Record, register
 from archive.catalogue.changes import ChangeSet
 from archive.store import authorities, headings, imported, items, locations, rows, tables
+from archive.store.documents import OF_PEOPLE
 from archive.store.fields import (
     AWAITED_FILE,
     Field,
@@ -55,6 +57,7 @@ class Copying:
     ) -> None:
         self._bag, self._changes, self._database = bag, changes, changes.database
         self._schema, self._plan = schema, plan
+        self._taken = {item_id for each in plan.taken for item_id in each.item_ids}
         self._choice = Choice(bag, plan.taken if plan.left else None)
         self._offsets = {
             name: tables.last_number(self._database, table)
@@ -81,8 +84,9 @@ class Copying:
         for table in self._schema.values():
             if table.name not in (*special, *OF_SOUND, *HISTORY, *OF_FILES, "fields"):
                 self._copy(table, self._translated(table, self._wanted(table)))
-        taken = (item_id for each in self._plan.taken for item_id in each.item_ids)
-        self._changes.log_many("bag", [(item_id, "item", None, name) for item_id in taken])
+        self._changes.log_many(
+            "bag", [(item_id, "item", None, name) for item_id in sorted(self._taken)]
+        )
 
     def _all(self, table: str) -> Iterator[Row]:
         return tables.read(self._bag, self._schema[table])
@@ -148,12 +152,21 @@ class Copying:
                 x.item_id for x in imported.of_items(self._database, {x["item_id"] for x in cells})
             }
             return (_without_folder(row) for row in cells if row["item_id"] not in known)
+        if table.name == OF_PEOPLE.table:  # The archive's own items may name a namesake.
+            return [
+                x | {"released": 0} if self._is_named(x[OF_PEOPLE.holder]) else x for x in found
+            ]
         if table.name == authorities.NAMES:
             return self._without_overruling(table, found)
         if table.name == headings.HEADINGS:  # No column of ours goes to another field from now on.
             found = (row for row in found if row["key"] not in self._own_fields)
         is_setting = not table.references and table.name != "authorities"
         return () if is_setting and self._plan.left and not self._plan.taken else found
+
+    def _is_named(self, person_id: str) -> bool:
+        """By an item that the archive had before."""
+        person = register(self._bag, PERSON).by_id.get(person_id) or Record((person_id,), ())
+        return bool(items_of(self._database, PERSON.fields, person.ids, person.names) - self._taken)
 
     def _without_overruling(self, table: Table, names: Iterable[Row]) -> Iterator[Row]:
         """A record that the archive has named keeps its names, and only gains others."""

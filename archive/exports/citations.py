@@ -9,6 +9,7 @@ from archive.catalogue.disclosure import disclosed
 from archive.catalogue.items import Item
 from archive.store import publication
 from archive.text.dates import edtf_of
+from archive.text.names import read_person
 from archive.text.times import clock
 from indexer.store.database import Database
 
@@ -63,7 +64,7 @@ class Citation:
         held = _joined(self.archive, self.collection, self.on_tape, self.id)
         recorded = ". ".join(filter(None, (_joined(self.place, self.date), self.collected_by)))
         fields = {
-            "author": " and ".join(f"{{{name.translate(_TEX)}}}" for name in self.performers),
+            "author": " and ".join(f"{{{x.translate(_TEX)}}}" for x in _names(self.performers)),
             "title": f"{{{self.title.translate(_TEX)}}}",
             "year": self._day[0],
             "howpublished": held.translate(_TEX),
@@ -79,8 +80,8 @@ class Citation:
 
     def _tags(self) -> Iterator[tuple[str, str | None]]:
         yield from (("TY", "SOUND"), ("ID", self.id), ("TI", self.title))
-        yield from (("AU", name) for name in self.performers)
-        yield from (("A2", name) for name in self.collectors)
+        yield from (("AU", name) for name in _names(self.performers))
+        yield from (("A2", name) for name in _names(self.collectors))
         yield from (("PY", self._day[0]), ("DA", self._day[1] and "/".join((*self._day, ""))))
         yield from (("CY", self.place), ("PB", self.archive), ("T3", self.collection))
         yield from (("AN", self.id), ("CN", self.on_tape), ("UR", self.url))
@@ -126,6 +127,11 @@ def cite(
         archive=_one_line(name or (published.name if published else None) or DEFAULT_NAME),
         url=url and _one_line(f"{url.rstrip('/')}/item/{item.id}"),
     )
+
+
+def _names(people: tuple[str, ...]) -> list[str]:
+    """Without their roles, so that a reference manager knows each for one person."""
+    return list(dict.fromkeys(read_person(each).name for each in people))
 
 
 def _joined(*parts: str) -> str:

@@ -239,3 +239,15 @@ def test_a_bag_in_a_folder_is_passed_over_and_can_be_relinked(bag, target, tmp_p
         (moved, "passed_over")
     ]
     assert len(target.relink(moved.parent).found) == 2
+
+
+def test_a_namesake_publishes_no_document_of_the_bag(source, target, write_tune, tmp_path):
+    (form := tmp_path / "form.pdf").write_text("Consent")
+    for name in ("Eleni", "Ayşe Hanım"):
+        source.documents.attach(name, form, person=True, release=True)
+    source.export("bagit", tmp_path / "bag")
+    target.ingest(write_tune("own.mid", 7))
+    target.edit("own.mid", {"performer": "Eleni", "access": "public"})
+    target.ingest(tmp_path / "bag")
+    found = (target.documents.of(name, person=True) for name in ("Eleni", "Ayşe Hanım"))
+    assert [each.released for (each,) in found] == [False, True]

@@ -1,8 +1,12 @@
 import math
 
+import numpy as np
 import pytest
 
 from archive import Archive, FonesError
+from archive.demo.files import write_wav
+from archive.demo.tunes import compose, perform
+from archive.listening.synthesis import render
 
 
 def said(archive, item):
@@ -88,3 +92,17 @@ def test_the_commands(command, split):
     command("notes", "remove", note["id"])
     assert "no notes" in command("notes", "list", song).stdout
     assert "not a time" in command("notes", "add", song, "soon", "x", status=1).stderr
+
+
+def test_a_note_keeps_to_its_channel_and_follows_the_speed(archive, tmp_path):
+    sounds = [render(perform(compose(seed)).between(0, 4)) for seed in (1, 2)]
+    archive.ingest(write_wav(tmp_path / "two.wav", np.transpose(sounds)))
+    left, right = (x.id for x in archive.split("two.wav", accept=True, channels=True).songs)
+    archive.correct(left, "speed", 2)
+    archive.notes.add(left, 3, "only here", release=True)
+    assert (said(archive, left), said(archive, right)) == ([(3, None, "only here")], [])
+    for item in (archive.split("two.wav").tape.id, left):
+        archive.edit(item, {"access": "public"})
+    archive.publish(tmp_path / "public")
+    with Archive(tmp_path / "public") as served:
+        assert said(served, left) == [(1.5, None, "only here")]

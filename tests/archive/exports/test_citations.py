@@ -10,7 +10,7 @@ from archive.exports.citations import cite
 
 VALUES = {
     "title": "Ağıt & 100% {x}",
-    "performer": "Ayşe Hanım; Sons and Daughters",
+    "performer": "Ayşe Hanım (ses); Sons and Daughters",
     "collector": "Μ. Αβέρωφ",
     "place": "Dipkarpaz",
     "date": "3 May 1962",
@@ -34,7 +34,7 @@ def test_a_citation_names_the_collector_and_the_place_on_the_tape(archive, song,
     citation = archive.cite(song, name="Φωνές", url="https://example.org/")
     address = f"https://example.org/item/{song}"
     assert citation.text == (
-        "Ayşe Hanım; Sons and Daughters. “Ağıt & 100% {x}”. Dipkarpaz, 3 May 1962. "
+        "Ayşe Hanım (ses); Sons and Daughters. “Ağıt & 100% {x}”. Dipkarpaz, 3 May 1962. "
         f"Collected by Μ. Αβέρωφ. Karpas, T_12, side B, 0:05–0:09. Φωνές, {song}. {address}"
     )
     assert citation.bibtex.splitlines() == [
