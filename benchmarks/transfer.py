@@ -1,6 +1,6 @@
 """Notices on transfers: wrong speeds by their hum or by a copy, and channels that differ.
 
-Real recordings are resampled, as a tape at the wrong speed is. Those of one half were tuned on.
+Real recordings are resampled, as a tape at the wrong speed is. Figures are of every other one.
 """
 
 from collections import Counter
@@ -77,10 +77,12 @@ def speed_figures(data: Path, *, held_out: bool = True) -> Iterator[Figure]:
     for way in ("hum", "copy"):
         for speed in SPEEDS:
             yield Figure(f"speed {speed:.3g} found by its {way}", tally[way, speed] / count)
-    shares = [agreement_at_speed(*each)[0] for each in combinations(tracks, 2)]
+    # `sung-notes` holds one take twice, at one speed.
+    compared = (agreement_at_speed(*each) for each in combinations(tracks, 2))
+    shares = [share for share, speed in compared if abs(speed - 1) > 0.001]
     false = sum(each >= SAME_SOUND_AGREEMENT for each in shares)
     note = f"of {len(shares)}; the nearest agree by {max(shares):.2f}"
-    yield Figure("pairs of recordings taken for copies", false, 0, "lower", note=note)
+    yield Figure("pairs of recordings taken for copies at another speed", false, 0, "lower", note=note)
 
 
 def run(data: Path) -> Iterator[Figure]:

@@ -20,6 +20,7 @@ _WITH_HARMONICS_DB, _ALONE_DB = 12, 20
 # About one real recording in five has a lower median pitch, and one in seven a higher.
 _LOW_MELODY_HZ, _HIGH_MELODY_HZ = 200, 420
 _SHORTEST_MELODY_S = 2
+_BEHIND_DB = 3  # A motor's rumble lies further below the hum of the mains that drive it.
 
 
 def hum(low_peaks: Frames, pitch: PitchTrack) -> Summary | None:
@@ -41,7 +42,8 @@ def _speed(line: Line, lines: list[Line], melody_hz: float) -> float | None:
     second, third = (_near(lines, n * line.hz, _HARMONIC_SHARE) for n in (2, 3))
     mains = [x for hz in MAINS_HZ for n in (1, 2, 3) for x in _near(lines, n * hz, _DRIFT)]
     if any(_near([line], hz / 2, _DRIFT) for hz in MAINS_HZ):
-        leads = third or all(each.prominence_db <= line.prominence_db for each in mains)
+        odd_db = max(each.prominence_db for each in (line, *third))
+        leads = all(each.prominence_db <= odd_db + _BEHIND_DB for each in mains)
         return 2 if leads and melody_hz < _LOW_MELODY_HZ else None
     if any(_near([line], hz * 2, _DRIFT) for hz in MAINS_HZ):
         is_buzz = mains != [line] or (second and not third)
