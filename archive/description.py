@@ -22,7 +22,8 @@ from archive.text.dates import edtf_of
 from archive.text.folding import compose, fold_case
 from indexer.errors import naming
 from indexer.features.codec import decode
-from indexer.features.pipeline import Features, Job, Pipeline
+from indexer.features.jobs import Features, Job
+from indexer.features.pipeline import Pipeline
 from indexer.features.reading import kind_or_error
 from indexer.pitch.extractor import PITCH
 from indexer.pitch.track import HOP_S, PitchTrack

@@ -12,7 +12,8 @@ import numpy as np
 
 from benchmarks.harness import Figure, cache_folder, read_contours, read_labels, unpack_melodies
 from indexer.features.codec import decode
-from indexer.features.pipeline import Job, Pipeline
+from indexer.features.jobs import Job
+from indexer.features.pipeline import Pipeline
 from indexer.features.values import Summary
 from indexer.network import Network, load_network
 from indexer.pitch.track import PitchTrack, hz_to_cents

@@ -15,7 +15,8 @@ from archive.store.fields import ensure_field
 from archive.store.schema import MIGRATIONS
 from benchmarks.harness import cache_folder, read_contours, read_labels
 from indexer.features.codec import decode, encode
-from indexer.features.pipeline import Analysis, Features, Job, Pipeline
+from indexer.features.jobs import Analysis, Features, Job
+from indexer.features.pipeline import Pipeline
 from indexer.features.reading import FileFacts
 from indexer.features.values import Summary
 from indexer.pitch.track import PitchTrack

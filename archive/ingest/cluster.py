@@ -9,7 +9,8 @@ from typing import Any
 from archive import __version__
 from archive.ingest.workers import CRASHED, HUNG, Batch, Result, T, attempt_all, give_up, limit_s
 from indexer.errors import FonesError
-from indexer.features.pipeline import Job, Pipeline
+from indexer.features.jobs import Job
+from indexer.features.pipeline import Pipeline
 
 _CONNECT_S = 10
 _WITHOUT_WORKERS_S = 120  # Long enough for lost workers to start again.

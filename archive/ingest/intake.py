@@ -17,7 +17,7 @@ from archive.progress import Progress
 from archive.store import log, recordings
 from archive.store.locations import Location, SeenFile
 from indexer.errors import FonesError
-from indexer.features.pipeline import Analysis, Job, Span
+from indexer.features.jobs import Analysis, Job, Span
 from indexer.sources.pitch_csv import NotAPitchTrack
 from indexer.store.features import file_fact, save_analysis, save_facts, stream_heard
 

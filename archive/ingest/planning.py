@@ -5,7 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TypeVar
 
-from indexer.features.pipeline import Job
+from indexer.features.jobs import Job
 
 T = TypeVar("T")
 

@@ -13,7 +13,7 @@ from archive.store import items
 from archive.studies.families.upkeep import keep_up
 from indexer.errors import FonesError
 from indexer.features.codec import decodes
-from indexer.features.pipeline import Features, Job
+from indexer.features.jobs import Features, Job
 from indexer.store.features import analysed_recordings, save_analysis, stale_recordings
 
 

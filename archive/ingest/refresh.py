@@ -11,7 +11,7 @@ from archive.ingest.workers import Result, attempt_all
 from archive.store import corrections, items
 from archive.store.locations import Locations
 from indexer.errors import FonesError
-from indexer.features.pipeline import Job, Span
+from indexer.features.jobs import Job, Span
 from indexer.sources.playback import AS_IT_IS
 from indexer.store.database import Database
 from indexer.store.features import (
@@ -93,7 +93,7 @@ def refresh(runner: Runner, only: Collection[str | None] | None = None) -> Inges
     paths = paths_to_read(database, in_use)
     due = [each for each, path in paths.items() if path or not stale[each]]
     complete: list[bool] = []
-    failures = []
+    failures, read_again = [], {}
 
     def store(recording_id: str, result: Result) -> None:
         result = for_present_items(runner, recording_id, result)
@@ -103,6 +103,8 @@ def refresh(runner: Runner, only: Collection[str | None] | None = None) -> Inges
         else:
             save_analysis(database, runner.pipeline, recording_id, result)
             complete.append(result.complete)
+            if result.facts and (read := paths[recording_id]):
+                read_again[read] = recording_id
 
     runner.run(
         "Updating features",
@@ -111,4 +113,9 @@ def refresh(runner: Runner, only: Collection[str | None] | None = None) -> Inges
         store,
     )
     awaiting = len(paths) - len(due) + complete.count(False)
-    return IngestReport(tuple(failures), reanalysed=complete.count(True), awaiting_files=awaiting)
+    return IngestReport(
+        tuple(failures),
+        reanalysed=complete.count(True),
+        awaiting_files=awaiting,
+        read_again=read_again,
+    )

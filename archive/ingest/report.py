@@ -1,6 +1,7 @@
 """What an ingest tells of itself."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from enum import StrEnum
 from pathlib import Path
 
@@ -52,6 +53,7 @@ class IngestReport:
     with_new_sound: tuple[Path, ...] = ()  # Unchanged files in which more is heard than before.
     metadata: ImportReport | None = None
     bags: tuple[BagReport, ...] = ()
+    read_again: Mapping[Path, str] = field(default_factory=dict)  # Each file's recording.
 
     def having(self, outcome: Outcome) -> list[FileResult]:
         return [each for each in self.files if each.outcome == outcome]

@@ -20,7 +20,7 @@ from archive.store import copies, recordings
 from archive.store.locations import Locations
 from indexer.errors import FonesError
 from indexer.features.codec import decode, decodes
-from indexer.features.pipeline import Analysis, Features, Job
+from indexer.features.jobs import Analysis, Features, Job
 from indexer.features.reading import FileFacts
 from indexer.pitch.extractor import PITCH
 from indexer.pitch.track import PitchTrack

@@ -11,7 +11,7 @@ from archive.ingest.workers import Result, run_here, run_in_workers
 from archive.progress import OnProgress, Progress
 from archive.store import classifiers
 from archive.workspace import Workspace
-from indexer.features.pipeline import Job
+from indexer.features.jobs import Job
 from indexer.store.vectors import open_vectors
 from query.variants.sketch import SKETCHES
 from query.vectors import KINDS

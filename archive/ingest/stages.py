@@ -58,7 +58,7 @@ def ingest(
     return replace(
         refreshed,
         files=(
-            *_with_notices(runner.database, files, intake.analysed),
+            *_with_notices(runner.database, files, {**refreshed.read_again, **intake.analysed}),
             *again.failures,
             *refreshed.files,
         ),
@@ -98,6 +98,9 @@ def _with_notices(
     for file in files:
         own = notices.get(analysed.get(file.path, ""))
         yield replace(file, notices=tuple(own)) if own else file
+    for path in sorted(analysed.keys() - {each.path for each in files}):
+        if own := notices.get(analysed[path]):
+            yield FileResult(path, Outcome.UNCHANGED, notices=tuple(own))
 
 
 def _held_back(

@@ -11,7 +11,8 @@ from typing import Any, TypeVar
 
 from archive.ingest.planning import work_of_job_s
 from indexer.errors import FonesError
-from indexer.features.pipeline import Analysis, Job, Pipeline
+from indexer.features.jobs import Analysis, Job
+from indexer.features.pipeline import Pipeline
 from indexer.threads import ONE_THREAD_ENVIRONMENT
 
 T = TypeVar("T")

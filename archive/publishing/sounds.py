@@ -20,7 +20,7 @@ from archive.store.publication import SOUND_FOLDER
 from archive.store.recordings import current_hashes
 from indexer.errors import FonesError
 from indexer.features.codec import encode
-from indexer.features.pipeline import Job
+from indexer.features.jobs import Job
 from indexer.features.reading import FileFacts
 from indexer.pitch.extractor import PITCH
 from indexer.sources.playback import AS_IT_IS

@@ -14,7 +14,8 @@ from archive.store import families
 from archive.workspace import Workspace
 from indexer.errors import FonesError, naming
 from indexer.features.codec import decode
-from indexer.features.pipeline import Job, Pipeline
+from indexer.features.jobs import Job
+from indexer.features.pipeline import Pipeline
 from indexer.features.reading import kind_or_error
 from indexer.features.registry import INDEXED_MELODY
 from indexer.features.values import Feature, Summary

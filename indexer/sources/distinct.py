@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 Spectra = NDArray[np.float32]  # Magnitudes, of shape (windows, bins).
 
-_WINDOW_S = 0.064
+_WINDOW_S, _LEAST_RATE_HZ = 0.064, 8000
 _FIRST_BIN, _BINS = 8, 240  # 125 Hz to 3.9 kHz: above hum, and within what old tape holds.
 _BANDS = 12
 _MOST_WINDOWS = 600  # Then every other one is dropped, so a long tape costs little more.
@@ -37,12 +37,15 @@ class SpectrumSampler:
         if self._pending is not None and len(self._pending) == len(samples):
             self._now_s -= self._pending.shape[1] / rate_hz
             samples = np.hstack([self._pending, samples])
-        size, length = round(_WINDOW_S * rate_hz), samples.shape[1]
+        # Sums of neighbouring samples lower the rate. They alias, but alike in every channel.
+        summed = np.ones(max(1, rate_hz // _LEAST_RATE_HZ), np.float32)
+        size, length = round(_WINDOW_S * rate_hz / len(summed)) * len(summed), samples.shape[1]
         while True:
             first = max(0, round((len(self._windows) * self._step_s - self._now_s) * rate_hz))
             if first + size > length:
                 break
-            self._windows.append(_spectrum(samples[:, first : first + size]))
+            window = samples[:, first : first + size].reshape(len(samples), -1, len(summed))
+            self._windows.append(window @ summed / len(summed))
             if len(self._windows) == _MOST_WINDOWS:
                 self._windows, self._step_s = self._windows[::2], 2 * self._step_s
         self._pending = samples[:, first:] if first < length else None
@@ -54,15 +57,15 @@ class SpectrumSampler:
         windows = self._windows[:: round(step_s / self._step_s)]
         if not windows:
             return []
-        return list(np.stack([x for x in windows if x.shape == windows[0].shape], axis=1))
+        alike = [each for each in windows if each.shape == windows[0].shape]
+        return list(map(_spectra, np.stack(alike, axis=1)))
 
 
-def _spectrum(samples: NDArray[np.float32]) -> NDArray[np.float32]:
-    size = samples.shape[1]
-    found = np.abs(np.fft.rfft(samples * np.hanning(size)))[:, _FIRST_BIN : _FIRST_BIN + _BINS]
-    padded = np.zeros((len(samples), _BINS), np.float32)
-    padded[:, : found.shape[1]] = found / size
-    return padded
+def _spectra(windows: NDArray[np.float32]) -> Spectra:
+    size = windows.shape[1]
+    found = np.abs(np.fft.rfft(windows * (np.hanning(size) / size).astype(np.float32)))
+    kept = found[:, _FIRST_BIN : _FIRST_BIN + _BINS]
+    return np.pad(kept, ((0, 0), (0, _BINS - kept.shape[1])))
 
 
 def distinct(sounds: Sequence[Spectra]) -> tuple[int, ...] | None:

@@ -12,7 +12,8 @@ from archive.web.pages.item import MOST_MATCHES
 from archive.web.request import PageRequest
 from archive.web.uploads import ANALYSIS_LIMITS, HUM_LIMITS, Upload
 from indexer.features.codec import decode
-from indexer.features.pipeline import Analysis, Job, Pipeline
+from indexer.features.jobs import Analysis, Job
+from indexer.features.pipeline import Pipeline
 from indexer.features.values import Feature
 from indexer.pitch.extractor import PITCH
 from query.melody.search import SHORTEST_QUERY_S

@@ -3,9 +3,13 @@
 import numpy as np
 import pytest
 
+from archive import Archive
 from archive.demo.files import write_wav
 from archive.demo.tunes import compose, perform
 from archive.listening.synthesis import render
+from indexer.features.pipeline import Pipeline
+from indexer.features.registry import EXTRACTORS
+from indexer.hum import extractors as hum
 from indexer.pitch.track import SAMPLE_RATE_HZ
 
 SONG = render(perform(compose(1, tonic_hz=220)).between(0, 20))
@@ -46,6 +50,14 @@ def test_the_hum_gives_the_speed(archive, tmp_path, speed, tones_hz, correction)
     if correction:
         archive.correct("a.wav", "speed", 1)  # It is right as it is.
         assert suggested(archive, "a.wav") == []
+
+
+def test_a_file_that_is_analysed_again_is_noticed_too(archive, tmp_path):
+    without_hum = Pipeline([each for each in EXTRACTORS if each not in hum.EXTRACTORS])
+    with Archive(archive.folder, pipeline=without_hum) as earlier:
+        assert not earlier.ingest(copied(tmp_path / "a.wav", 0.5, 50, 150)).files[0].notices
+    assert [each.speed for each in archive.ingest().files[0].notices] == [2]
+    assert archive.ingest().files == ()
 
 
 @pytest.mark.parametrize("order", [1, -1])
