@@ -18,7 +18,7 @@ from archive.catalogue.sheets.columns import Column
 from archive.catalogue.sheets.dating import keep_fuller_dates, settle_order
 from archive.catalogue.sheets.earlier import EarlierImports
 from archive.catalogue.sheets.mapping import adopt_mapping, exposed_by_mapping, withdrawals
-from archive.catalogue.sheets.matching import Cells, RowMatch, RowMatcher
+from archive.catalogue.sheets.matching import Cells, RowMatch, RowMatcher, refuse_lost_ends
 from archive.catalogue.sheets.returning import ReturningTable
 from archive.catalogue.sheets.table import MetadataTable, Row
 from archive.catalogue.timeline import ACCESS_LEVELS, is_stricter
@@ -198,6 +198,8 @@ class _Import:
 
     def _divide_tapes(self, matches: Mapping[int, RowMatch]) -> dict[int, str]:
         """The song of each row. It comes before any access, so that a tape's row only opens it."""
+        with naming(self._table.path):
+            refuse_lost_ends(self._table.rows, matches)
         tapes = items.tapes_of_songs(self._database) if matches else {}
         named = {n: str(x.item_id) for n, x in matches.items() if x.item_id in tapes}
         rows = defaultdict(list)

@@ -2,8 +2,10 @@
 
 import re
 from collections import Counter, defaultdict
+from collections.abc import Container, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 from pathlib import Path
 
 from archive.catalogue.finding import ItemFinder
@@ -13,6 +15,8 @@ from archive.store.fields import AWAITED_FILE, OWN_ID
 from archive.store.items import id_from
 from archive.store.values import of_field
 from archive.text.folding import fold_case
+from archive.text.times import read_time
+from indexer.errors import FonesError
 from indexer.store.database import Database
 
 _ARCHIVE_ID = re.compile(r"i[a-z2-7]{10}")
@@ -84,6 +88,19 @@ class RowMatcher:
     @cached_property
     def _removed(self) -> set[str]:
         return set(log.removed_items(self._database))
+
+
+def refuse_lost_ends(rows: Sequence[Row], matched: Container[int]) -> None:
+    """A song with no end would run on over the next row's, whose file is mistyped or left out."""
+    tracks = [(row.number, row.track) for row in rows if row.track]
+    for (number, track), (later, following) in pairwise(tracks):
+        if number in matched and later not in matched and not (track.end or track.length):
+            start, next_start = read_time(track.start), read_time(following.start)
+            if not (start and next_start and next_start.as_written_s <= start.as_written_s):
+                raise FonesError(
+                    f"row {later} names no item, and the song of row {number} may end where that "
+                    "one starts; mend its file, or give the song an end"
+                )
 
 
 def _seed(row: Row, values: Cells) -> str:

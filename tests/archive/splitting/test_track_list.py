@@ -222,3 +222,12 @@ def test_times_in_a_merged_copy_are_not_taken_for_the_tapes(archive, apply, writ
     with pytest.raises(FonesError, match=r"excerpt\.mid is a copy of tape\.mid"):
         apply(LIST.replace("tape.mid", "excerpt.mid"))
     assert apply(LIST).songs_added == 3
+
+
+@pytest.mark.parametrize("file", ["", "tpae.mid"])
+def test_a_song_never_runs_on_over_a_row_that_was_not_matched(archive, apply, file):
+    text = "file,start,access\ntape.mid,0:00,public\n{},{},restricted\n"
+    with pytest.raises(FonesError, match="row 3 names no item"):
+        apply(text.format(file, "0:05"))
+    assert archive.item("tape.mid").access == "restricted"
+    assert len(apply(text.format("another tape.mid", "0:00")).problems) == 1
