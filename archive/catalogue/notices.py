@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 from archive.catalogue.items import Item, load_items
 from archive.store import copies, corrections, items
+from archive.store.publication import publication_of
 from indexer.features.values import Summary
 from indexer.hum.extractors import HUM
 from indexer.sources.playback import MIX, SPEED, Channels
@@ -29,11 +30,11 @@ class Notice:
 
 
 def notices_of(database: Database, item: Item) -> list[Notice]:
-    """Each stands until a person has chosen."""
+    """Each stands until a person has chosen. They are for the archivist alone."""
     found = list(_of_channels(database, item))
     if item.kind == "audio" and not _has_speed(database, item):
         found += filter(None, [_of_hum(database, item) or _of_copy(database, item)])
-    return found
+    return [] if found and publication_of(database) else found
 
 
 def notices_of_new(database: Database, recording_ids: Collection[str]) -> dict[str, list[Notice]]:

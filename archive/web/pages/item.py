@@ -64,7 +64,7 @@ def item_page(request: PageRequest) -> Response:
         corrected=corrections.of_item(archive.database, item.id),
         access_shown=access_shown(item),
         public_elsewhere=public_elsewhere(archive.database, item),
-        notices=[] if request.site.publication else notices_of(archive.database, item),
+        notices=notices_of(archive.database, item),
         family=family,
         relatives=entries_of(archive, relatives[:FAMILY_SHOWN]),
         songs=songs_of(archive.database, item),

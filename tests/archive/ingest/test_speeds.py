@@ -58,6 +58,10 @@ def test_a_file_that_is_analysed_again_is_noticed_too(archive, tmp_path):
         assert not earlier.ingest(copied(tmp_path / "a.wav", 0.5, 50, 150)).files[0].notices
     assert [each.speed for each in archive.ingest().files[0].notices] == [2]
     assert archive.ingest().files == ()
+    item = archive.edit("a.wav", {"access": "public"})
+    archive.publish(tmp_path / "public")
+    with Archive(tmp_path / "public") as public:
+        assert public.show(item.id).notices == ()
 
 
 @pytest.mark.parametrize("order", [1, -1])
