@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
@@ -493,10 +494,11 @@ class Archive:
         from query.similarity.groups import compare_groups
 
         field, only = field_named(self.database, field), self._only(where)
-        groups = members_of(entered_or_computed(self.database, field), values, field)
+        of_items, computed = entered_or_computed(self.database, field)
+        groups = members_of(of_items, values, field)
         if only is not None:
             groups = {name: sorted(only.intersection(ids)) for name, ids in groups.items()}
-        return compare_groups(self.database, field, groups, using)
+        return replace(compare_groups(self.database, field, groups, using), computed=computed)
 
     def motifs(self, item: Name) -> tuple[StoredMotif, ...]:
         """An item's motifs in order of first appearance, as computed or as corrected."""

@@ -19,7 +19,7 @@ from archive.store import computed, corrections
 from archive.store.fields import COMPUTED_FIELDS
 from archive.store.timed_notes import TimedNote
 from archive.text.dates import edtf_of
-from archive.text.folding import compose, fold_case
+from archive.text.folding import compose, fold
 from indexer.errors import naming
 from indexer.features.codec import decode
 from indexer.features.jobs import Features, Job
@@ -158,11 +158,15 @@ def _suggestions(database: Database, item_id: str) -> dict[str, dict[str, Any]]:
 
 
 def _less_rejected(shown: dict[str, Any], rejected: set[tuple[str, str]]) -> dict[str, Any]:
-    refused = {(name, fold_case(value)) for name, value in rejected}
-    for name in {name for name, value in refused if value == fold_case(str(shown.get(name)))}:
-        shown |= {key: None for key in (name, f"{name}_probability") if key in shown}
+    refused = {(name, fold(value)) for name, value in rejected}
+    for name, value in refused:
+        if value in (fold(str(shown.get(key))) for key in (name, f"{name}_nearest")):
+            keys = (name, f"{name}_probability", f"{name}_nearest")
+            shown |= {key: None for key in keys if key in shown}
     if heard := shown["instruments"]:
         shown["instruments"] = [x for x in heard if ("instrument", x["name"]) not in refused]
+    if named := shown.get("instruments_named"):
+        shown["instruments_named"] = [x for x in named if ("instrument", x) not in refused]
     return shown
 
 

@@ -12,11 +12,11 @@ from numpy.typing import NDArray
 from benchmarks import instruments_use
 from benchmarks.harness import Figure, cache_folder
 from benchmarks.instruments_chords import chords, name_tone
+from benchmarks.instruments_naming import naming_figures
 from indexer.arrays import softmax
 from indexer.instruments.names import ANSWERS, FAMILIES, INSTRUMENTS, UNKNOWN, Method
 from indexer.instruments.papers.methods import RECOGNISERS
 from indexer.instruments.presence import presence
-from indexer.instruments.summary import LEAST_LABELLED
 from training.instruments import papers
 from training.instruments.calibration import votes_of
 from training.instruments.players import OTHER_SOURCE_FITS, SAME_SOURCE_FITS
@@ -104,9 +104,7 @@ def _open_figures(answers: list[Answer]) -> Iterator[Figure]:
     for title, taught in (("never taught", False), ("taught", True)):
         asked = [each for each in solos if (each.name in INSTRUMENTS) == taught]
         unknown = np.mean([each.among(ANSWERS) == UNKNOWN for each in asked])
-        labelled = np.mean([each.scores[:-1].max() >= LEAST_LABELLED for each in asked])
         yield Figure(f"{title}: unknown comes first", float(unknown), note=f"{len(asked)} sounds")
-        yield Figure(f"{title}: given a label", float(labelled))
     path = cache_folder() / "instruments-confusion.md"
     path.write_text(_confusion(solos), encoding="utf-8")
     yield Figure("rows of the confusion matrix", len({x.name for x in solos}), note=str(path))
@@ -138,5 +136,6 @@ def run(data: Path) -> Iterator[Figure]:
     recipe = Recipe(data)
     for method in Method:
         yield from method_figures(recipe, method)
+    yield from naming_figures(recipe.naming_trials)
     yield from instruments_use.held_out_figures(recipe, FIVE)
     yield from instruments_use.shipped_figures(data)

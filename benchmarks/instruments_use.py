@@ -19,7 +19,7 @@ from indexer.instruments.names import ANSWERS, VOICE
 from indexer.instruments.network import WEIGHTS, Networks, shipped_networks
 from indexer.instruments.presence import count_votes, presence
 from indexer.instruments.spectra import Floats
-from indexer.instruments.summary import LEAST_LABELLED, instruments, summarise
+from indexer.instruments.summary import instruments, summarise
 from indexer.pitch.extractor import PITCH
 from indexer.pitch.track import SAMPLE_RATE_HZ
 from indexer.pitch.tracker import track_pitch
@@ -58,9 +58,6 @@ def _calibration(recipe: Recipe, fits: dict[int, Networks]) -> Iterator[Figure]:
     ranked = average_precision_score(unknown_present, [each[-1, 0] for each in said])
     note = f"chance {unknown_present.mean():.2f}"
     yield Figure("unknown, average precision", float(ranked), note=note)
-    labelled = probability >= LEAST_LABELLED
-    yield Figure("labels, precision", float(present[labelled].mean()))
-    yield Figure("labels, recall", float(labelled[present > 0].mean()))
 
 
 def _duets(recipe: Recipe, fits: dict[int, Networks], names: Sequence[str]) -> Figure:

@@ -58,10 +58,10 @@ def command(tmp_path):
 def write_tune(tmp_path):
     """Writes the tune of a seed under `tmp_path`, as MIDI or as a WAV of `duration_s`."""
 
-    def write(name, seed, *, duration_s=2.0):
+    def write(name, seed, *, duration_s=2.0, makam="Hicaz"):
         path = tmp_path / name
         path.parent.mkdir(parents=True, exist_ok=True)
-        tune = compose(seed)
+        tune = compose(seed, makam=makam)
         if path.suffix == ".mid":
             return write_midi(path, tune)
         return write_wav(path, render(perform(tune).between(0, duration_s)))

@@ -39,9 +39,15 @@ def entered(database: Database, field: str) -> Values:
     return _unify(database, of_field(database, field, computed=False))
 
 
-def entered_or_computed(database: Database, field: str) -> Values:
-    """Computed values only if no person has filled the field: a study must not mix the two."""
-    return entered(database, field) or computed(database, field)
+def entered_or_computed(database: Database, field: str) -> tuple[Values, bool]:
+    """Computed values only if no person has filled the field, and whether these are such.
+
+    A study must not mix the two.
+    """
+    if by_people := entered(database, field):
+        return by_people, False
+    guessed = computed(database, field)
+    return guessed, bool(guessed)
 
 
 def computed(database: Database, field: str) -> Values:

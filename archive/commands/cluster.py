@@ -88,14 +88,14 @@ def _print_table(table: "ClusterTable") -> None:
     if table.rows:
         shown = list(table.rows.items())[:_MOST_TABLE_ROWS]
         shown += [("(none)", table.unlabelled)] if any(table.unlabelled) else []
-        header = (table.field, *range(1, len(table.unlabelled) + 1))
+        header = (table.heading, *range(1, len(table.unlabelled) + 1))
         rows = [(value, *(count or "." for count in counts)) for value, counts in shown]
         say_table([header, *rows], right=range(1, len(header)))
         if len(table.rows) > _MOST_TABLE_ROWS:
             say(f"The other {len(table.rows) - _MOST_TABLE_ROWS:,} values are in --json.")
     else:
         say(f"No clustered item has a {table.field}; tabulate another field with --by FIELD.")
-    measured = {table.field: table.field_agreement, "performer": table.performer_agreement}
+    measured = {table.heading: table.field_agreement, "performer": table.performer_agreement}
     if known := [f"{name} {value:.2f}" for name, value in measured.items() if value is not None]:
         say(f"Agreement with the clusters: {', '.join(known)} (0 is chance, 1 the same groups).")
     if table.follows_performer:

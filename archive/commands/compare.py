@@ -94,7 +94,7 @@ def _print_alignment(alignment: "Alignment") -> None:
 
 def _print_groups(comparison: "GroupComparison") -> None:
     sizes = ", ".join(f"{name} ({size:,})" for name, size in comparison.groups.items())
-    say(f"{comparison.using.capitalize()} similarity by {comparison.field}: {sizes}")
+    say(f"{comparison.using.capitalize()} similarity by {comparison.heading}: {sizes}")
     say("Each column from 0.0 to 0.9 is the % of pairs in the step that starts there.")
     steps = len(comparison.distributions[0].counts)
     header = ("group", "with", "pairs", "mean", *(f"{step / steps:.1f}" for step in range(steps)))

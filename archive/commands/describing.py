@@ -1,7 +1,7 @@
 """Prints what `analyse` and `show` have found."""
 
 import textwrap
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from archive.commands.output import answer_each, clock, say, say_table
@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from archive.description import Description
 
 _WIDTH = 72
-_TOLD_WITH_ANOTHER = ("makam_probability",)
+_TOLD_WITH_ANOTHER = ("makam_probability", "instruments_named", "instrument_families")
 
 
 def describe_each(
@@ -95,7 +95,7 @@ def _computed_rows(described: "Description") -> Iterator[tuple[str, object]]:
         if key not in _TOLD_WITH_ANOTHER and value is not None:
             origin = "corrected" if key in described.corrected else "computed"
             for number, line in enumerate(_lines(key, value, described)):
-                yield "" if number else f"{key} ({origin})", line
+                yield "" if number else f"{key.removesuffix('_nearest')} ({origin})", line
     for field, suggestion in described.suggestions.items():
         if suggestion["origin"] == "trained":
             for each in (suggestion, *suggestion.get("others", ())):
@@ -106,6 +106,8 @@ def _lines(key: str, value: Any, described: "Description") -> list[str]:
     match key, value:
         case "makam", _ if key not in described.corrected:
             return [_with_odds(value, described.features.get("makam_probability"))]
+        case "makam_nearest", _:
+            return [f"nearest to {value}, uncertain"]
         case "peaks", list():
             return [", ".join(f"{peak['cents']:.0f}" for peak in value) + " cents, highest first"]
         case "stanzas", list():
@@ -113,13 +115,23 @@ def _lines(key: str, value: Any, described: "Description") -> list[str]:
         case "segments" | "motifs", list():
             return _wrapped(f"{clock(each['start_s'])}\xa0{each['label']}" for each in value)
         case "instruments", list():
-            return _wrapped(_with_odds(each["name"], each.get("probability")) for each in value)
+            return _instruments(described.features)
         case "timbre", dict():
             return _wrapped(
                 f"{name}\xa0{each['mean']:g}\xa0±\xa0{each['deviation']:g}"
                 for name, each in value.items()
             )
     return _wrapped([_in_words(value)])
+
+
+def _instruments(features: Mapping[str, Any]) -> list[str]:
+    heard = {
+        x["name"]: _with_odds(x["name"], x.get("probability")) for x in features["instruments"]
+    }
+    sure = [heard.pop(name) for name in features.get("instruments_named") or ()]
+    sure += [f"a {name} instrument" for name in features.get("instrument_families") or ()]
+    unsure = [f"uncertain: {', '.join(heard.values())}"] if heard else []
+    return _wrapped(sure) + _wrapped(unsure)
 
 
 def _wrapped(parts: Iterable[str]) -> list[str]:

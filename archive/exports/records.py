@@ -22,6 +22,10 @@ _LEADING = (
     "end_s",
     "duration_s",
 )
+_GUESSES = (  # These could be taken for what a person entered.
+    *("makam", "makam_nearest", "texture"),
+    *("instruments", "instruments_named", "instrument_families"),
+)
 _NAMING_KEYS = ("label", "name", "cents")  # What stands for a segment, an instrument or a peak.
 
 
@@ -44,6 +48,8 @@ def _write_csv(path: Path, described: Iterable[Description]) -> None:
 def _flat_row(described: Description) -> dict[str, Any]:
     shown = described.as_json()
     row = {name: shown[name] for name in _LEADING}
+    guessed = (x for x in _GUESSES if shown.get(x) and x not in described.corrected)
+    row["computed"] = "; ".join(guessed)
     return row | dict(_flat({**described.features, "metadata": shown["metadata"]}))
 
 

@@ -65,7 +65,7 @@ def plot_groups(comparison: GroupComparison, path: str | Path) -> None:
             for number, each in enumerate(shown)
         ]
         names = [f"{label(each.first)} – {label(each.second)} ({each.pairs:,})" for each in shown]
-        axes.legend(bars, names, title=f"{label(comparison.field)} (pairs)", alignment="left")
+        axes.legend(bars, names, title=f"{label(comparison.heading, 40)} (pairs)", alignment="left")
         axes.set(xlabel=f"{comparison.using} similarity", ylabel="% of pairs", xlim=(0, 1))
         axes.set_xticks(np.linspace(0, 1, STEPS + 1))
 
@@ -116,6 +116,7 @@ def _means(comparison: GroupComparison, path: str | Path) -> None:
     with figure(path, 6.0) as drawn:
         axes = drawn.subplots()
         count_table(axes, np.zeros(means.shape, int), names, names)
+        axes.set_title(label(comparison.heading, 40))
         lowest, highest = np.floor(np.nanmin(means) * STEPS), np.ceil(np.nanmax(means) * STEPS)
         image = axes.imshow(means, aspect="auto", vmin=lowest / STEPS, vmax=highest / STEPS)
         drawn.colorbar(image, label=f"mean {comparison.using} similarity", shrink=0.6)

@@ -52,7 +52,7 @@ def plot_clusters(
             rows = list(table.rows)[:MOST_TABLE_ROWS]
             numbers = [str(each.number) for each in clustering.clusters]
             count_table(panels["T"], [table.rows[row] for row in rows], rows, numbers)
-            panels["T"].set(xlabel="cluster", title=f"Cluster × {label(table.field)}")
+            panels["T"].set(xlabel="cluster", title=f"Cluster × {label(table.heading, 40)}")
 
 
 def plot_families(families: Sequence[Family], path: str | Path) -> None:

@@ -29,8 +29,12 @@ from archive.store.headings import FACETS
 from archive.store.locations import Locations, SeenFile
 from archive.store.publication import Publication, Record, Span
 from archive.store.views import rebuild_views
-from archive.text.folding import fold_case
+from archive.text.folding import fold
+from indexer.instruments.names import INSTRUMENTS
 from indexer.store.database import Database
+from indexer.tonal.names import MAKAMS
+
+_BUILT_IN = {"makam": MAKAMS, "instrument": INSTRUMENTS}
 
 
 def write_records(
@@ -63,12 +67,14 @@ def write_records(
 
 
 def copy_verdicts(source: Database, target: Database, chosen: Sequence[Chosen]) -> None:
-    """Only those on published labels: the others may name what only restricted items have."""
+    """Only those on published labels or built-in names: others may tell of restricted items."""
     with target.transaction():
         for table, each in product((computed.REJECTIONS, computed.ACCEPTANCES), chosen):
             for row in rows.select(source, table, "item_id", each.item.id):
                 labels = computed.select(target, item_id=each.item.id, field=row["field"])
-                if fold_case(row["value"]) in (fold_case(label.value) for label in labels):
+                # What is too unsure to be a label is still given as the nearest guess.
+                built_in = _BUILT_IN.get(row["field"], ()) if table == computed.REJECTIONS else ()
+                if fold(row["value"]) in map(fold, [*built_in, *(x.value for x in labels)]):
                     rows.insert(target, table, [row])
 
 

@@ -24,6 +24,11 @@ class ClusterTable:
     unlabelled: Sequence[int]
     field_agreement: float | None  # 0 is chance, 1 the same groups; None with under two values.
     performer_agreement: float | None
+    computed: bool  # Whether the values are a model's guesses.
+
+    @property
+    def heading(self) -> str:
+        return f"{self.field} (computed)" if self.computed else self.field
 
     @property
     def follows_performer(self) -> bool:
@@ -46,6 +51,7 @@ class ClusterMap:
     y: Sequence[float]
     cells: Sequence[int]  # Of the self-organising map, row by row.
     values: Sequence[str | None]  # Of the field that was asked for.
+    computed: bool  # Whether those are a model's guesses.
 
     def as_json(self) -> list[dict[str, Any]]:
         rows = zip(self.ids, self.clusters, self.x, self.y, self.cells, strict=True)
@@ -89,7 +95,7 @@ def cluster_table(database: Database, field: str) -> ClusterTable:
     if not (clustering := clusters.report(database)):
         raise FonesError("this archive has not been clustered; run `archive cluster`")
     k, numbers = clustering.k, {x.item_id: x.cluster - 1 for x in clusters.places(database)}
-    values = entered_or_computed(database, field)
+    values, guessed = entered_or_computed(database, field)
     rows: dict[str | None, list[int]] = {None: [0] * k}
     for item_id, cluster in numbers.items():
         for value in values.get(item_id, (None,)):
@@ -101,15 +107,16 @@ def cluster_table(database: Database, field: str) -> ClusterTable:
         unlabelled=rows[None],
         field_agreement=_agreement(numbers, values),
         performer_agreement=_agreement(numbers, entered(database, "performer")),
+        computed=guessed,
     )
 
 
 def cluster_map(database: Database, field: str | None) -> ClusterMap:
     rows = clusters.places(database)
     ids, numbers, _, x, y, cells = zip(*rows, strict=True) if rows else [()] * 6
-    values = entered_or_computed(database, field) if field else {}
+    values, guessed = entered_or_computed(database, field) if field else ({}, False)
     return ClusterMap(
-        ids, numbers, x, y, cells, ["; ".join(values.get(i, ())) or None for i in ids]
+        ids, numbers, x, y, cells, ["; ".join(values.get(i, ())) or None for i in ids], guessed
     )
 
 

@@ -9,6 +9,7 @@ from datasette import Request
 
 from archive.store.fields import standard_field
 from archive.text.terms import TERMS
+from indexer.tonal.names import IN_TURKISH
 
 LANGUAGES = {"en": "English", "el": "Ελληνικά", "tr": "Türkçe"}
 COOKIE = "fones_language"
@@ -57,6 +58,8 @@ class Language:
         """The terms that the models use are translated; what people typed is not."""
         if field == "decade" and value[:4].isdecimal():
             return f"{value[:4]}–{value[2]}9"
+        if field == "makam":
+            return IN_TURKISH.get(value, value)
         if field == "cluster" and value.isdecimal():
             return self.say("Cluster {number}", number=value)
         return self.say(value) if field in _FIELDS_WITH_TERMS and value.islower() else value

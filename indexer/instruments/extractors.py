@@ -17,11 +17,11 @@ TONES = BlockExtractor(
 )
 INSTRUMENTS = ItemExtractor(
     name="instruments",
-    version=3,
+    version="3.1",
     function="indexer.instruments.summary:instruments",
     inputs=("tones",),
     optional_inputs=("segments",),
-    shows=("instruments",),
+    shows=("instruments", "instruments_named", "instrument_families"),
 )
 
 EXTRACTORS: tuple[Extractor, ...] = (TONES, INSTRUMENTS)

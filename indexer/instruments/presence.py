@@ -1,5 +1,6 @@
 """From what each tone may be to which instruments play; their probabilities need not sum to 1."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -70,16 +71,21 @@ def evidence(votes: Votes) -> Floats:
     return np.stack(np.broadcast_arrays(*kinds), axis=1, dtype=np.float32)
 
 
-def presence(networks: Networks, votes: Votes) -> NDArray[np.floating]:
-    """The probability that each of `ANSWERS` plays, from a bounded sample of passages."""
+def presence(
+    networks: Networks, votes: Votes, quantile: float | Sequence[float] = PLAYING_QUANTILE
+) -> NDArray[np.floating]:
+    """The probability that each of `ANSWERS` plays, from a bounded sample of passages.
+
+    Several quantiles give a row each.
+    """
     if not len(votes.row):
-        return np.zeros(len(ANSWERS))
+        return np.zeros((*np.shape(quantile), len(ANSWERS)))
     passages = np.array_split(np.arange(len(votes.row)), _passage_starts(votes.row))
     chosen = np.unique(np.linspace(0, len(passages) - 1, MOST_PASSAGES).round().astype(int))
     said = np.concatenate([evidence(votes.only(passages[number])) for number in chosen])
     log_odds = networks["presence"](said).reshape(len(chosen), len(ANSWERS))
     say = [votes.weights[passages[number]].sum() for number in chosen]
-    return sigmoid(np.quantile(log_odds, PLAYING_QUANTILE, 0, method="inverted_cdf", weights=say))
+    return sigmoid(np.quantile(log_odds, quantile, 0, method="inverted_cdf", weights=say))
 
 
 def _passage_starts(row: NDArray[np.intp]) -> NDArray[np.intp]:

@@ -9,16 +9,17 @@ from numpy.typing import NDArray
 from indexer.features.values import Frames, Summary
 from indexer.instruments.embeddings import STEPS
 from indexer.instruments.names import ANSWERS, FAMILIES, FIELD, UNKNOWN, VOICE
+from indexer.instruments.naming import NAMING_QUANTILE, Guess, shipped_bars
 from indexer.instruments.network import Networks, shipped_networks, unit_length
-from indexer.instruments.presence import Votes, count_votes, presence
+from indexer.instruments.presence import PLAYING_QUANTILE, Votes, count_votes, presence
 
 LEAST_LISTED = 0.1
-LEAST_LABELLED = 0.5
 SPOKEN_SHARE = 0.15  # With less voice than this, a segment is an instrument taken for speech.
 # What a segment's label does to a tone's odds of being sung. Segments are judged on whole phrases,
 # which a tone cannot be; but the band plays on through a vocal one, so that says less.
 VOICE_FACTORS = {"vocal": 3.0, "instrumental": 0.02}
 KEPT_TONES = 64  # for `query.instruments` to learn from
+_VOICE = ANSWERS.index(VOICE)
 
 
 def listing(probabilities: NDArray[np.floating]) -> list[dict[str, Any]]:
@@ -39,15 +40,14 @@ def _with_segments(votes: Votes, tones: Frames, segments: Summary) -> Votes:
     """An announcer is no singer, and neither is a fiddle that slides like one."""
     times_s = tones.start_s + (votes.row + 0.5) * tones.hop_s
     odds, kept = votes.probabilities.copy(), np.ones(len(times_s), dtype=bool)
-    voice = ANSWERS.index(VOICE)
     for segment in segments.values["segments"] or ():
         start_s, end_s = segment["start_s"], segment["end_s"]
         if segment["label"] == "speech":
             inside = (start_s - tones.hop_s <= times_s) & (times_s <= end_s + tones.hop_s)
-            if votes.probabilities[inside, voice].sum() > SPOKEN_SHARE * inside.sum():
+            if votes.probabilities[inside, _VOICE].sum() > SPOKEN_SHARE * inside.sum():
                 kept &= ~inside
         elif factor := VOICE_FACTORS.get(segment["label"]):
-            odds[(start_s <= times_s) & (times_s < end_s), voice] *= factor
+            odds[(start_s <= times_s) & (times_s < end_s), _VOICE] *= factor
     return replace(votes, probabilities=odds / odds.sum(axis=1, keepdims=True)).only(kept)
 
 
@@ -60,14 +60,18 @@ def instruments(tones: Frames, segments: Summary | None) -> Summary:
 def summarise(networks: Networks, votes: Votes) -> Summary:
     """If any tone sounds, `arrays` has the `embedding`, and some `tones` with their `weights`."""
     if not len(votes.row):
-        return Summary({"instruments": []})
-    found = listing(presence(networks, votes))
-    labels = [
-        [FIELD, each["name"], each["probability"]]
-        for each in found
-        if each["probability"] >= LEAST_LABELLED and each["name"] != UNKNOWN
-    ]
-    return Summary({"instruments": found, "labels": labels}, _arrays(votes))
+        return Summary({"instruments": [], "instruments_named": [], "instrument_families": []})
+    anywhere, mostly = presence(networks, votes, (PLAYING_QUANTILE, NAMING_QUANTILE))
+    mostly[_VOICE] = anywhere[_VOICE]  # Singers pause for the band, and segments vouch for them.
+    found, guess = listing(anywhere), Guess.of(mostly, votes)
+    named = [each for each in found if each["name"] in guess.instruments(shipped_bars())]
+    values = {
+        "instruments": found,
+        "instruments_named": [each["name"] for each in named],
+        "instrument_families": guess.families(shipped_bars()),
+        "labels": [[FIELD, each["name"], each["probability"]] for each in named],
+    }
+    return Summary(values, _arrays(votes))
 
 
 def _arrays(votes: Votes) -> dict[str, NDArray[Any]]:

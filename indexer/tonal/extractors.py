@@ -4,11 +4,14 @@ from indexer.features.extractor import Extractor, ItemExtractor
 
 TONAL = ItemExtractor(
     name="tonal",
-    version=3,
+    version="3.1",
     function="indexer.tonal.summary:tonal",
     inputs=("melody",),
     corrections=("tonic_hz", "makam"),
-    shows=("tonic_hz", "makam", "makam_probability", "scale_cents", "scale_commas", "peaks"),
+    shows=(
+        *("tonic_hz", "makam", "makam_probability", "makam_nearest"),
+        *("scale_cents", "scale_commas", "peaks"),
+    ),
 )
 
 EXTRACTORS: tuple[Extractor, ...] = (TONAL,)

@@ -1,6 +1,9 @@
-"""Names a melody's makam and tonic, or declines to name a makam."""
+"""Finds a melody's tonic and its nearest makam, and tells whether that may be named."""
 
+import json
+from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -15,12 +18,15 @@ from indexer.tonal.notes import Line, notes_of
 
 MODEL = Path(__file__).with_name("makam.onnx")  # made by `training.tonal`
 SHORTEST_S, FEWEST_NOTES = 7, 10  # of melody; the network has learned from nothing shorter
-# These three were chosen on two of the benchmark's five folds.
+# These two were chosen on two of the benchmark's five folds.
 TEMPERATURE = {40: 1.0, 200: 0.72}  # by seconds of melody: on a whole piece it is too modest
 LEAST_ODDS = 1.25  # of the makam against there being none
-# The least probability that is named, by seconds of melody. Doubt about a whole performance is
-# between near relatives; doubt about one phrase is about everything, its tonic included.
-LEAST_PROBABILITY = {20: 0.45, 60: 0.1}
+LEAST_NEAREST = 0.25  # Below this probability, no makam is even near.
+BARS = MODEL.with_name("bars.json")  # made by `training.tonal.calibration`
+PERFORMED, WRITTEN = "performed", "written"
+WRITTEN_STEADINESS = 0.8  # of a score's frames repeat the one before; a tracker's seldom do
+
+Bars = Mapping[str, Mapping[str, float]]  # The least probability, by kind and seconds of melody.
 
 TUNING_REACH_CENTS, TUNING_WIDTH_CENTS, TUNING_ROUNDS = 70, 20, 4
 TUNING_MEMORY_S = 60  # Singers and tapes drift, and the tonic is where a piece ends.
@@ -31,11 +37,23 @@ TONIC_SPAN_CENTS = (-1300, 300)  # from the median pitch
 @dataclass(frozen=True)
 class Estimate:
     tonic_cents: float
-    makam: str | None = None
-    probability: float | None = None
+    makam: str | None = None  # the nearest
+    probability: float | None = None  # None if the makam was given.
+    kind: str = PERFORMED
+    voiced_s: float = 0
+
+    def named(self, bars: Bars) -> str | None:
+        """The makam, if one so probable is mostly right in a melody of this kind and length."""
+        least = _at(self.voiced_s, {int(x): bar for x, bar in bars[self.kind].items()})
+        return self.makam if self.probability is None or self.probability > least else None
 
 
-def name_makam(
+@cache
+def shipped_bars() -> Bars:
+    return json.loads(BARS.read_bytes())
+
+
+def nearest_makam(
     line: Line, network: Network, *, tonic_cents: float | None = None, makam: str | None = None
 ) -> Estimate:
     """Makam recognition and tonic identification at once, by one softmax over all their pairs.
@@ -60,10 +78,11 @@ def name_makam(
         return Estimate(tonic_cents, makam)
 
     best, marginals = joint[likeliest, :NO_MAKAM].argmax(), joint.sum(axis=0)
-    least = max(_at(voiced_s, LEAST_PROBABILITY), LEAST_ODDS * marginals[NO_MAKAM])
+    least = max(LEAST_NEAREST, LEAST_ODDS * marginals[NO_MAKAM])
     is_enough = voiced_s >= SHORTEST_S and len(notes.cents) >= FEWEST_NOTES
     if is_enough and best != OTHER_MAKAM and marginals[best] >= least:
-        return Estimate(tonic_cents, MAKAMS[best], float(marginals[best]))
+        kind = WRITTEN if (np.diff(line.cents) == 0).mean() > WRITTEN_STEADINESS else PERFORMED
+        return Estimate(tonic_cents, MAKAMS[best], float(marginals[best]), kind, voiced_s)
     return Estimate(tonic_cents)
 
 

@@ -2,11 +2,15 @@
 
 import unicodedata
 
-MAKAMS = (
-    *("Acemasiran", "Acemkurdi", "Bestenigar", "Beyati", "Hicaz", "Hicazkar", "Huseyni", "Huzzam"),
-    *("Karcigar", "Kurdilihicazkar", "Mahur", "Muhayyer", "Neva", "Nihavent", "Rast", "Saba"),
-    *("Segah", "Sultaniyegah", "Suzinak", "Ussak"),
-)
+IN_TURKISH = {  # JSON and the database have them in plain letters.
+    name.translate(str.maketrans("şğıüâ", "sgiua")): name
+    for name in (
+        *("Acemaşiran", "Acemkürdi", "Bestenigâr", "Beyati", "Hicaz", "Hicazkâr", "Hüseyni"),
+        *("Hüzzam", "Karcığar", "Kürdilihicazkâr", "Mahur", "Muhayyer", "Neva", "Nihavent"),
+        *("Rast", "Saba", "Segâh", "Sultaniyegâh", "Suzinak", "Uşşak"),
+    )
+}
+MAKAMS = tuple(IN_TURKISH)
 OTHER_MAKAM, NO_MAKAM = len(MAKAMS), len(MAKAMS) + 1
 CLASSES = len(MAKAMS) + 2
 

@@ -18,7 +18,7 @@ from indexer.network import load_network
 from indexer.pitch.track import PitchTrack, cents_to_hz, hz_to_cents
 from indexer.tonal import histograms, scale
 from indexer.tonal.histograms import COMMA_CENTS, HIGHEST_HZ, LOWEST_HZ, PAPER_PEAKS
-from indexer.tonal.makam import MODEL, name_makam
+from indexer.tonal.makam import MODEL, nearest_makam, shipped_bars
 from indexer.tonal.names import usual_spelling
 from indexer.tonal.notes import line_of
 
@@ -36,16 +36,18 @@ def tonal(
     histogram = histograms.log_histogram(line.cents)
     if not histogram.any():
         return None
-    estimate = name_makam(line, load_network(MODEL), tonic_cents=given_cents, makam=given_makam)
-    probability = estimate.probability and round(estimate.probability, 3)
+    estimate = nearest_makam(line, load_network(MODEL), tonic_cents=given_cents, makam=given_makam)
+    makam = estimate.named(shipped_bars())
+    probability = round(estimate.probability, 3) if makam and estimate.probability else None
     degrees = histograms.find_peaks(histograms.fold(histogram, octaves=1))
     scale_cents = scale.scale_cents(degrees, estimate.tonic_cents)
     peaks = histograms.find_peaks(histograms.two_octave_histogram(histogram))
     values = {
         "tonic_hz": round(float(cents_to_hz(estimate.tonic_cents)), 2),
-        "makam": estimate.makam,
+        "makam": makam,
         "makam_probability": probability,
-        "labels": [["makam", estimate.makam, probability or 1.0]] if estimate.makam else [],
+        "makam_nearest": None if makam else estimate.makam,
+        "labels": [["makam", makam, probability or 1.0]] if makam else [],
         "scale_cents": scale_cents.round().astype(int),
         "scale_commas": (scale_cents / COMMA_CENTS).round(1),
         "peaks": [

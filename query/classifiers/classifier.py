@@ -22,7 +22,8 @@ class Classifier:
     def suggest(self, database: Database, item_ids: Collection[str]) -> Iterator[Suggestion]:
         """Each item's likeliest value, by the best model whose features it has."""
         if self.report.several_to_an_item:
-            yield from suggest_instruments(database, self.models[INSTRUMENTS], item_ids)
+            model = self.models[INSTRUMENTS]
+            yield from suggest_instruments(database, model, self.report.classes, item_ids)
             return
         waiting = set(item_ids)
         for trial in self.report.best_trials:

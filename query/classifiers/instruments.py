@@ -1,8 +1,6 @@
 """Suggestions from a trained instrument model, which may name several for an item."""
 
-from collections.abc import Iterable, Iterator
-
-import numpy as np
+from collections.abc import Collection, Iterable, Iterator
 
 from indexer.features.values import Summary
 from indexer.store.database import Database
@@ -22,10 +20,13 @@ def tones_of(database: Database, item_ids: Iterable[str]) -> Iterator[tuple[str,
 
 
 def suggest_instruments(
-    database: Database, arrays: Arrays, item_ids: Iterable[str]
+    database: Database, arrays: Arrays, taught: Collection[str], item_ids: Iterable[str]
 ) -> Iterator[Suggestion]:
+    """An instrument that people have not `taught` must also be one that the shipped model names."""
     model = InstrumentModel.from_arrays(arrays)
     for item_id, feature in tones_of(database, item_ids):
         (odds,) = model.predict([feature])
-        for label in np.flatnonzero(odds >= LEAST_PROBABILITY):
-            yield item_id, model.labels[label], round(float(odds[label]), 3)
+        allowed = {*taught, *feature.values.get("instruments_named", ())}
+        for label, probability in zip(model.labels, odds.tolist(), strict=True):
+            if probability >= LEAST_PROBABILITY and label in allowed:
+                yield item_id, label, round(probability, 3)

@@ -40,6 +40,11 @@ class GroupComparison:
     groups: Mapping[str, int]  # The items of each that were compared.
     left_out: int  # Items of these groups with no melody, or no sound.
     distributions: Sequence[Distribution]
+    computed: bool = False  # Whether the groups are a model's guesses.
+
+    @property
+    def heading(self) -> str:
+        return f"{self.field} (computed)" if self.computed else self.field
 
     def as_json(self) -> dict[str, Any]:
         return asdict(self)

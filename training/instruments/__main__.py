@@ -5,12 +5,15 @@ from pathlib import Path
 
 import numpy as np
 
+from indexer.instruments.naming import BARS
 from indexer.instruments.network import WEIGHTS
 from indexer.instruments.papers.methods import RECOGNISERS
 from indexer.network import Network
+from training.bars import write_bars
 from training.instruments import papers
 from training.instruments.calibration import calibrate
 from training.instruments.fitting import Weights
+from training.instruments.naming import fit_bars
 from training.instruments.recipe import Recipe
 from training.instruments.tone_network import fit_tones
 
@@ -27,7 +30,12 @@ def save(name: str, model: Weights | Network) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder of data sets")
-    recipe = Recipe(parser.parse_args().data)
+    parser.add_argument("--bars", action="store_true", help="fit only the bars for naming")
+    options = parser.parse_args()
+    recipe = Recipe(options.data)
+    write_bars(BARS, fit_bars(recipe.naming_trials))
+    if options.bars:
+        return
     for name, network in {**fit_tones(recipe.clips), **calibrate(recipe.cases)}.items():
         save(name, network)
     for method in RECOGNISERS:

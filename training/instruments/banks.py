@@ -68,7 +68,7 @@ VELOCITIES = (100, 70, 115, 85)
 Played = tuple[str, int | None, int]  # name, program (None for drums), key
 
 
-def _programme(bank: Path) -> list[Played]:
+def programme(bank: Path) -> list[Played]:
     played: list[Played] = [
         (name, program, key)
         for name, varieties in (TAUGHT | OTHERS).items()
@@ -94,8 +94,7 @@ def _score(played: list[Played]) -> mido.MidiFile:
     return mido.MidiFile(ticks_per_beat=500, tracks=[track])  # A tick is a millisecond.
 
 
-def render_notes(bank: Path) -> Iterator[tuple[Played, Floats]]:
-    played = _programme(bank)
+def render_notes(bank: Path, played: list[Played]) -> Iterator[tuple[Played, Floats]]:
     with tempfile.TemporaryDirectory() as folder:
         midi, raw = Path(folder, "notes.mid"), Path(folder, "notes.raw")
         _score(played).save(midi)

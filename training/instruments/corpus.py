@@ -62,9 +62,9 @@ def as_recorded(take: Take) -> Clip:
     return listen(take.samples, [Part(take.name, take.hidden_from, take.samples)])
 
 
-def staged(takes: list[Take]) -> Iterator[Clip]:
+def staged(takes: list[Take], scenes: int = SCENES) -> Iterator[Clip]:
     stage = Stage(takes)
-    for number in range(SCENES):
+    for number in range(scenes):
         rng = np.random.default_rng(number)
         parts = stage.scene(rng)
         clip = listen(on_tape(rng, parts), parts, tracked=rng.random() < TRACKED_SHARE)

@@ -82,7 +82,7 @@ def recorded_phrases(folder: Path, kind: str, source_column: str) -> Iterator[Ta
 def _rendered() -> Iterator[Take]:
     others = list(banks.OTHERS)
     for bank in banks.BANKS:
-        for (name, program, key), samples in banks.render_notes(bank):
+        for (name, program, key), samples in banks.render_notes(bank, banks.programme(bank)):
             # Each fit has strangers of its own, on which "unknown" is calibrated.
             hidden_from = 1 << others.index(name) % len(SOURCE_FOLDS) if name in others else 0
             source = f"{bank.stem}-{program}"

@@ -21,11 +21,13 @@ PCD_DROPOUT, UNIT_DROPOUT = 0.2, 0.5
 NOISE, DEGREE_GAIN, MIXUP = 0.35, 0.3, 0.2
 
 
-def fit(examples: Examples, *, held_works: Collection[str]) -> bytes:
+def fit(
+    examples: Examples, *, held_works: Collection[str] = (), held_makams: Collection[int] = ()
+) -> bytes:
     """The ONNX file."""
     rng = np.random.default_rng(0)
     torch.manual_seed(0)
-    odds = _odds(examples, held_works)
+    odds = _odds(examples, held_works, held_makams)
     sample = rng.choice(len(odds), 2000, p=odds)
     centre = _inputs(examples, sample, examples.tonics[sample, :1]).float().mean(dim=(0, 1))
     centre[:-1] = centre[:-1].mean(dim=0)
@@ -60,9 +62,13 @@ def fit(examples: Examples, *, held_works: Collection[str]) -> bytes:
     return export(nn.Sequential(hidden, nn.ReLU(), output), (1, centre.numel()))
 
 
-def _odds(examples: Examples, held_works: Collection[str]) -> NDArray[np.float64]:
+def _odds(
+    examples: Examples, held_works: Collection[str], held_makams: Collection[int]
+) -> NDArray[np.float64]:
     """Of drawing each example: none if it is held out, and the same for every makam."""
-    usable = ~np.isin(examples.works, list(held_works))
+    usable = ~np.isin(examples.works, list(held_works)) & ~np.isin(
+        examples.makams, list(held_makams)
+    )
     counts = np.bincount(examples.makams, usable, CLASSES)
     by_class = np.ones(CLASSES)
     by_class[:OTHER_MAKAM] = counts[:OTHER_MAKAM].mean() / counts[:OTHER_MAKAM].clip(1)

@@ -60,7 +60,9 @@ def read_scores(data: Path) -> list[Piece]:
             track, name = read_midi(path).track, path.stem.split("--")[0]
             last_cents = float(hz_to_cents(track.hz[np.flatnonzero(track.hz)[-1]]))
             makam = _CLASSES.get(VARIETIES.get(name, name), OTHER_MAKAM)
-            by_makam[name].append(Piece(track, last_cents, makam, works.of_score(path.stem)))
+            # Each of the other makams is one "work", so that it is new to the fold that holds it.
+            work = name if makam == OTHER_MAKAM else works.of_score(path.stem)
+            by_makam[name].append(Piece(track, last_cents, makam, work))
     kept = []
     for pieces in by_makam.values():
         finals = [round(piece.tonic_cents / 100) % 12 for piece in pieces]

@@ -51,7 +51,11 @@ def map_points(request: PageRequest) -> Response:
             "x": found.x,
             "y": found.y,
             "colours": [places.get(value or "", -1) for value in values],
-            "legend": [request.language.value(field, value) for value in commonest],
+            "legend": [
+                "; ".join(request.language.value(field, x) for x in value.split("; "))
+                for value in commonest
+            ],
+            "computed": found.computed,
         }
     )
 

@@ -109,6 +109,8 @@ async function colour() {
   if (!reply.ok || wanted !== field.value) return;
   points = found;
   legend.replaceChildren();
+  legend.classList.toggle("inferred", points.computed);
+  box.querySelector(".guessed").hidden = !points.computed;
   const named = points.legend.map((label, at) => key(at, label)[1]);
   const [other, grey] = key("-other", box.dataset.other);
   other.hidden = !points.colours.includes(-1);

@@ -31,6 +31,7 @@ def heard(notated):
         "tonal": {"makam": "Rast", "makam_probability": 0.9, "labels": [["makam", "Rast", 0.9]]},
         "instruments": {
             "instruments": [{"name": name, "probability": x} for name, x in names.items()],
+            "instruments_named": list(names),
             "labels": [["instrument", *each] for each in names.items()],
         },
     }
@@ -54,9 +55,35 @@ def test_what_was_rejected_is_given_by_nothing(notated, heard, tmp_path):
         for shown in (notated.show(heard).as_json(), public.show(heard).as_json()):
             assert (shown["makam"], shown["makam_probability"]) == (None, None)
             assert [each["name"] for each in shown["instruments"]] == ["violin", "flute"]
+            assert shown["instruments_named"] == ["violin", "flute"]
     notated.export("csv", tmp_path / "items.csv", [heard])
     (row,) = csv.DictReader((tmp_path / "items.csv").read_text("utf-8-sig").splitlines())
     assert (row["makam"], row["instruments"]) == ("", "violin; flute")
+    assert row["computed"].endswith("instruments; instruments_named")
+
+
+def test_a_rejected_makam_does_not_return_as_the_nearest(archive, write_tune, command, tmp_path):
+    archive.ingest(write_tune("a.mid", 1, makam="Uşşak"))
+    item_id = archive.edit("a.mid", {"access": "public"}).id
+    assert "nearest to Ussak, uncertain" in command("show", item_id).stdout
+    with archive.database.transaction():  # as from a model of the user's own
+        archive.database.insert("computed_values", [(item_id, "trained", "makam", "UŞŞAK", 0.9)])
+    archive.reject_suggestion(item_id, "makam")
+    archive.publish(tmp_path / "public")
+    with Archive(tmp_path / "public") as public:
+        assert [x.show(item_id).features["makam_nearest"] for x in (archive, public)] == [None] * 2
+
+
+def test_studies_say_when_their_groups_are_guesses(archive, write_tune, command):
+    makams = ["Hicaz", "Saba"] * 6
+    archive.ingest(*(write_tune(f"{n}.mid", n, makam=makam) for n, makam in enumerate(makams)))
+    for arguments in (["compare"], ["cluster", "-k", "2"]):
+        assert "makam (computed)" in command(*arguments, "--by", "makam").stdout
+    assert archive.cluster_map("makam").computed
+    for number, makam in enumerate(makams[:4]):
+        archive.edit(f"{number}.mid", {"makam": makam})
+    assert archive.compare_groups("makam").as_json()["computed"] is False
+    assert archive.cluster_table("makam").as_json()["computed"] is False
 
 
 def test_accepting_one_instrument_leaves_the_others_suggested(notated, heard):

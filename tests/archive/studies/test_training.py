@@ -1,3 +1,4 @@
+import json
 import subprocess
 import sys
 from dataclasses import replace
@@ -85,6 +86,21 @@ def test_new_instruments_are_learned_several_to_an_item(sounding, suggested):
     assert sounding.train("instrument").several_to_an_item
     assert sorted(suggested(sounding, "lute4", "instrument")) == ["laouto", "tamboutsia"]
     assert suggested(sounding, "flute4", "instrument") == ["pithkiavli"]
+
+
+def test_a_trained_model_repeats_only_the_shipped_names_that_are_sure(sounding, suggested):
+    heard = [{"name": name, "probability": 0.98} for name in ("trumpet", "kanun")]
+    with sounding.database.transaction():
+        sounding.database.execute(
+            "UPDATE item_features SET summary = json_patch(summary, ?)"
+            " WHERE item_id = ? AND name = 'instruments'",
+            (
+                json.dumps({"instruments": heard, "instruments_named": ["trumpet"]}),
+                sounding.item("flute4").id,
+            ),
+        )
+    sounding.train("instrument")
+    assert sorted(suggested(sounding, "flute4", "instrument")) == ["pithkiavli", "trumpet"]
 
 
 @pytest.mark.parametrize(

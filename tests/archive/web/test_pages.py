@@ -11,6 +11,7 @@ from archive.store.fields import STANDARD_FIELDS
 from archive.text.names import ROLES
 from archive.web.language import Language, translations
 from indexer.instruments.names import ANSWERS
+from indexer.instruments.naming import FAMILY_NAMES
 from indexer.sources.audio import read_samples
 from indexer.sources.tags import NAMES as TAG_NAMES
 from query.clusters.traits import PHRASES
@@ -162,6 +163,7 @@ def test_every_text_is_translated():
     said = re.findall(r"""(?:\b_|\bsay)\(\s*(["'])(.+?)\1""", "".join(sources) + figures)
     fields = [Language("en").field(each.name) for each in STANDARD_FIELDS]
     fields += [name.replace("_", " ").capitalize() for name in TAG_NAMES]
+    fields += [f"a {name} instrument" for name in FAMILY_NAMES]
     assert {text for _, text in said}.union(
         PHRASES, ANSWERS, ROLES, fields
     ) - translations().keys() == set()

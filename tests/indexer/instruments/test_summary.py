@@ -31,12 +31,26 @@ def names(found, least=0.0):
     return [each["name"] for each in found.values["instruments"] if each["probability"] >= least]
 
 
-def test_a_clarinet_is_named_from_a_phrase_or_one_note(notes):
-    for pitches_hz in (LOW_HZ, LOW_HZ[:1]):
-        found = summary(notes("clarinet", pitches_hz))
-        best = found.values["instruments"][0]
-        assert (best["name"], best["family"]) == ("clarinet", "reed")
-        assert found.values["labels"] == [["instrument", "clarinet", best["probability"]]]
+def test_a_clarinet_is_named_from_a_phrase_but_one_note_is_only_a_reed(notes):
+    phrase, note = (summary(notes("clarinet", hz)).values for hz in (LOW_HZ, LOW_HZ[:1]))
+    best = phrase["instruments"][0]
+    assert (best["name"], best["family"]) == ("clarinet", "reed")
+    assert phrase["labels"] == [["instrument", "clarinet", best["probability"]]]
+    assert (phrase["instruments_named"], phrase["instrument_families"]) == (["clarinet"], [])
+    assert (note["instruments"][0]["name"], note["labels"]) == ("clarinet", [])
+    assert (note["instruments_named"], note["instrument_families"]) == ([], ["reed"])
+
+
+def test_an_instrument_that_could_not_be_tested_is_only_plucked():
+    found = instruments(ideal((INSTRUMENTS.index("oud"), 16)), None)
+    assert (names(found)[0], found.values["labels"]) == ("oud", [])
+    assert found.values["instrument_families"] == ["plucked"]
+
+
+def test_a_few_lucky_passages_name_no_instrument_but_do_name_a_singer():
+    for name, named in (("clarinet", []), ("voice", ["voice"])):
+        found = instruments(ideal((INSTRUMENTS.index(name), 48), (len(INSTRUMENTS), 112)), None)
+        assert (name in names(found, 0.8), found.values["instruments_named"]) == (True, named)
 
 
 def test_both_players_of_a_duet_are_named(notes):
@@ -68,7 +82,8 @@ def test_embeddings_tell_instruments_apart_not_tunes(notes):
 @pytest.mark.parametrize("level", [0, 0.05])
 def test_silence_and_hiss_have_no_instruments(level):
     found = summary(level * np.random.default_rng(0).standard_normal(48_000, dtype=np.float32))
-    assert (found.values, found.arrays) == ({"instruments": []}, {})
+    assert found.values["instruments"] == found.values["instruments_named"] == []
+    assert found.arrays == {}
 
 
 def test_what_was_never_taught_is_unknown_and_no_label():

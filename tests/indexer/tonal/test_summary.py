@@ -7,6 +7,7 @@ from archive.demo.tunes import compose, perform
 from indexer.errors import FonesError
 from indexer.features.codec import encode
 from indexer.pitch.track import PitchTrack, cents_to_hz
+from indexer.tonal.makam import Estimate
 from indexer.tonal.summary import tonal
 
 HICAZ_CENTS = [0, 113, 385, 498, 702, 883, 996]
@@ -19,12 +20,29 @@ def sung(makam="Hicaz", seed=1, tonic_hz=220.0):
     return perform(tune, vibrato_cents=25, glide_s=0.05, error_cents=8)
 
 
-@pytest.mark.parametrize(("makam", "named"), [("Hicaz",) * 2, ("Saba",) * 2, ("Uşşak", "Ussak")])
+@pytest.mark.parametrize("makam", ["Hicaz", "Saba"])
 @pytest.mark.parametrize("tonic_hz", [131.0, 302.5])
-def test_names_the_makam_and_the_tonic_in_any_key(makam, named, tonic_hz):
-    values = tonal(sung(makam, tonic_hz=tonic_hz)).values
+def test_names_the_makam_and_the_tonic_in_any_key(makam, tonic_hz):
+    values = tonal(PitchTrack(np.tile(sung(makam, tonic_hz=tonic_hz).hz, 5))).values
     assert values["tonic_hz"] == pytest.approx(tonic_hz, rel=0.006)
-    assert values["labels"] == [["makam", named, values["makam_probability"]]]
+    assert values["labels"] == [["makam", makam, values["makam_probability"]]]
+    assert values["makam_nearest"] is None
+
+
+def test_a_phrase_or_a_scale_of_several_makams_has_only_a_nearest_one():
+    track = sung()
+    phrase = track.between(track.duration_s - 11, track.duration_s)
+    for unsure, nearest in ((phrase, "Hicaz"), (sung("Uşşak"), "Ussak")):
+        values = tonal(unsure).values
+        assert (values["makam"], values["makam_probability"], values["labels"]) == (None, None, [])
+        assert values["makam_nearest"] == nearest
+
+
+def test_the_bar_follows_the_kind_and_length_of_the_melody():
+    bars = {"performed": {"10": 1, "110": 0.6}, "written": {"10": 0.7}}
+    cases = [("performed", 10), ("performed", 55), ("performed", 65), ("written", 10)]
+    named = [Estimate(0, "Rast", 0.8, *case).named(bars) for case in cases]
+    assert named == [None, None, "Rast", "Rast"]
 
 
 def test_measures_the_scale_in_cents_and_commas():
