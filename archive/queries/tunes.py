@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 
+from archive.catalogue.families import title_of_family
 from archive.queries.answers import Match, Tune
 from archive.store import families
 from indexer.store.database import Database
@@ -36,7 +37,9 @@ def name_tunes(
         others = set(members.get(family_id or "", ())) - grouped
         ids.update(others if only is None else others.intersection(only))
         if listed := [match for match in matches if match.id in ids]:
-            name = names.get(family_id or "") or listed[0].title
+            name: str | None = listed[0].title
+            if family_id:
+                name = names.get(family_id) or title_of_family(database, members[family_id])
             match_ids = tuple(match.id for match in listed)
             tunes.append(Tune(name, family_id, listed[0].confidence or 0.0, len(ids), match_ids))
     places = {match.id: place for place, match in enumerate(matches)}

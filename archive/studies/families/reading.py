@@ -1,11 +1,10 @@
 """The stored families, as people see them."""
 
-from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
-from heapq import nlargest
 from typing import TYPE_CHECKING, Any
 
+from archive.catalogue.families import commonest_title, links_within, most_typical_first
 from archive.catalogue.values import titles_of
 from archive.store import computed, families, items
 from archive.store.families import FIELD, Link
@@ -14,8 +13,6 @@ from query.families.belief import confidence, melody_score
 
 if TYPE_CHECKING:
     from query.variants.stack import Stack
-
-VOTES_PER_MEMBER = 16  # An early member has more links than a late one, but no more say.
 
 
 @dataclass(frozen=True)
@@ -66,17 +63,14 @@ def load_family(database: Database, family_id: str, *, linked: bool = True) -> F
     strengths = {each.item_id: each.probability or 0.0 for each in stored}
     if len(strengths) < 2:
         return None
-    links = {
-        item_id: {other: own for other, own in sorted(row.items()) if other in strengths}
-        for item_id, row in sorted(families.links(database, strengths).items())
-    }
-    order, titles = _most_typical_first(strengths, links), titles_of(database, strengths)
+    links = links_within(database, strengths)
+    order, titles = most_typical_first(strengths, links), titles_of(database, strengths)
     confirmed = {x for *pair, same in families.corrections(database, order) if same for x in pair}
     name = families.names(database, [family_id]).get(family_id)
     places = families.standings(database, order if linked else ())
     return Family(
         id=family_id,
-        title=name or Counter(titles[each] for each in order).most_common(1)[0][0],
+        title=name or commonest_title(order, titles),
         members=[FamilyMember(i, titles[i], strengths[i], i in confirmed) for i in order],
         links=[
             (first, second, round(confidence(melody_score(own, places[first], places[second])), 4))
@@ -100,14 +94,3 @@ def stack_of(database: Database, member_ids: Sequence[str]) -> "Stack | None":
     speeds = {x["id"]: x["speed"] for x in items.overviews(database, outlines, "id", "speed")}
     rows = [replace(x, times_s=[t and t * speeds[x.id] for t in x.times_s]) for x in found.rows]
     return replace(found, rows=rows)  # In the files' own seconds.
-
-
-def _most_typical_first(
-    members: Collection[str], links: Mapping[str, Mapping[str, float]]
-) -> list[str]:
-    """By how alike the others find each."""
-    votes = dict.fromkeys(sorted(members), 0.0)
-    for row in links.values():
-        for other in nlargest(VOTES_PER_MEMBER, row, key=row.__getitem__):
-            votes[other] += row[other]
-    return sorted(votes, key=lambda each: -votes[each])

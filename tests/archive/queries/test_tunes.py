@@ -53,3 +53,11 @@ def test_a_person_has_the_last_word_on_what_is_one_tune(archive, ids):
 
 def test_a_passage_does_not_count_its_own_item(archive, ids):
     assert archive.query_passage(ids["take0"], 3, 13).tunes[0].performances == 4
+
+
+def test_a_family_with_no_name_has_one_title_whichever_member_matches_best(archive, ids):
+    archive.edit(ids["take0"], {"title": "take0"})
+    for name in ("take3", "take4"):
+        archive.edit(ids[name], {"title": "Γιασεμίν"})
+    assert archive.family(ids["take0"]).title == "Γιασεμίν"
+    assert archive.query(HUM, where={"title": "take0"}).tunes[0].name == "Γιασεμίν"
