@@ -22,6 +22,7 @@ USUAL_ARCHIVE_FRAMES = 1_000_000  # about 2,000 tunes
 MOST_ARCHIVE_FRAMES = 2_400_000  # None larger is fitted on; past this, the rivals tell its size.
 USUAL_QUERY_FRAMES = 100
 RIVALS = 5
+LEAST_CLARITY = 0.1  # Nearly every melody has more; this keeps a held note from gaining much.
 EVEN_KINSHIP, KINSHIP_SPREAD = 9.0, 2.0  # where siblings and strangers part, on the tuning sets
 MOST_KINSHIP, MOST_BEHIND = 20.0, 30.0
 LENIENCE = 2.0  # in log odds, when a leader's other siblings are counted
@@ -36,6 +37,7 @@ class Evidence:
     leaders: NDArray[np.intp]  # the best few
     kinship: Floats  # (leaders, finalists)
     query_frames: int
+    clarity: float  # the query's score against itself, for each frame
     archive_frames: int
 
     @cached_property
@@ -79,6 +81,9 @@ class Calibration:
             "score": fused,
             "score within chance": fused.clip(max=highest),
             "rivals": best,
+            "best rival": rivals[:, 0],
+            # Ornaments leave less to match, so a score that is poor for a plain hum is good here.
+            "clarity": each * np.log(evidence.clarity + LEAST_CLARITY),
             "support": np.log1p(evidence.siblings @ support),
             "archive size": each * size,
             "query length": each * length,

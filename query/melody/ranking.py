@@ -6,12 +6,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from indexer.melody.contour import Contour
+from indexer.melody.embeddings import embed_queries, embed_stored
 from indexer.melody.index import MelodyIndex
 from query.melody.alignment import fit_rigidly
 from query.melody.confidence import Evidence, Floats, fitted_calibration, weigh
 from query.melody.finalists import Finalists, align_finalists
 from query.melody.judge import judge
-from query.melody.shortlist import Shortlist
+from query.melody.local_alignment import scan
+from query.melody.shortlist import PASSAGE_FRAMES, Shortlist
 from query.melody.siblings import kinship
 
 FINALISTS, MOST_FINALISTS = 32, 512
@@ -38,7 +40,7 @@ def rank(
     )
     while True:
         fused = fuse(index, finalists, scores, calibration.weights)
-        evidence = gather_evidence(index, finalists, fused, archive_frames)
+        evidence = gather_evidence(index, query, finalists, fused, archive_frames)
         log_odds = calibration.log_odds(evidence) - MONOTONY_PENALTY * _monotony(query)
         judged = len(finalists)
         if judged >= min(len(listed), MOST_FINALISTS) or np.mean(log_odds > 0) < 0.6:
@@ -69,11 +71,17 @@ def fuse(
 
 
 def gather_evidence(
-    index: MelodyIndex, finalists: Finalists, fused: Floats, archive_frames: int
+    index: MelodyIndex, query: Contour, finalists: Finalists, fused: Floats, archive_frames: int
 ) -> Evidence:
-    leaders, frames = np.argsort(-fused, kind="stable")[:LEADERS], finalists.places.shape[1]
+    leaders = np.argsort(-fused, kind="stable")[:LEADERS]
     leaders = leaders[fused[leaders] > fused.max() - LEADING_RANGE]
-    return Evidence(fused, leaders, kinship(index, finalists, leaders), frames, archive_frames)
+    kin = kinship(index, finalists, leaders)
+    return Evidence(fused, leaders, kin, len(query), _clarity(query), archive_frames)
+
+
+def _clarity(query: Contour) -> float:
+    first = query[:PASSAGE_FRAMES]
+    return float(scan(embed_queries([first], [1.0]), embed_stored([first])).max()) / len(first)
 
 
 def _monotony(query: Contour) -> float:

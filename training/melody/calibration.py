@@ -102,7 +102,9 @@ def calibrate(trials: Sequence[Trial], weights: Mapping[str, float]) -> Calibrat
     known = []
     for trial in trials:
         fused = fuse(trial.index, trial.finalists, trial.scores, weights)
-        evidence = gather_evidence(trial.index, trial.finalists, fused, trial.archive_frames)
+        evidence = gather_evidence(
+            trial.index, trial.query, trial.finalists, fused, trial.archive_frames
+        )
         known.append((evidence, trial.right))
     tunes = [_cases(calibration.tune_predictors(x), y, _best_of_two_tunes(x)) for x, y in known]
     calibration = replace(calibration, tune=_logistic(tunes))
