@@ -28,8 +28,9 @@ def sigmoid(log_odds: NDArray[np.floating] | float) -> NDArray[np.floating]:
 
 
 def around(values: NDArray[Any], reach: int) -> NDArray[Any]:
-    """Each value between `reach` neighbours on either side, which are 0 beyond the ends."""
-    return sliding_window_view(np.pad(values, reach), 2 * reach + 1)
+    """Each value between `reach` neighbours along the last axis, which are 0 beyond the ends."""
+    padding = [(0, 0)] * (values.ndim - 1) + [(reach, reach)]
+    return sliding_window_view(np.pad(values, padding), 2 * reach + 1, axis=-1)
 
 
 def runs(values: NDArray[np.generic]) -> list[tuple[int, int]]:

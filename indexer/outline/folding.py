@@ -1,66 +1,71 @@
-"""Folds each long repeat onto the passage that it repeats, so that a singer's slips cancel out."""
+"""Folds each stanza onto the one that it repeats, so that a singer's slips cancel out."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
 
 from indexer.arrays import runs
-from indexer.outline.warping import (
-    KEYLESS,
-    TURNS,
-    UNIT,
-    Costs,
-    Steps,
-    best_keys,
-    follow,
-    pitches,
-    quantised,
-    runs_of,
-)
+from indexer.outline.cues import Cues, merged
+from indexer.outline.warping import UNIT, Costs, Steps, follow, levelled, runs_of
 
-SHORTEST_REPEAT = 40  # steps, about two lines: a tune keeps the repeats of single lines
-LONGEST_BREATH = 8  # steps between a repeat and a shorter one that carries it on
+SHORTEST_STANZA = 50  # steps, about three lines
+# Agreements count from the mean of all pairs of the melody's steps, which share a mode and a voice.
+REPEATING = Costs(chance=0.15, warp=0.25, leap=12.0, ends=9.0, lag=SHORTEST_STANZA)
+LEAST_AGREEMENT, DOUBTFUL_STEPS = 0.3, 33  # A short repeat must be truer.
+WRITTEN_COSINE = 0.8  # Notation repeats itself exactly, so what differs there is another line.
+# Lines within a stanza echo one another too, but sooner and less truly than the main repeat.
+LAG_SHARE, SURE_LAG, AGREEMENT_SHARE = 0.75, 250, 0.7
 SHORTEST_NEWS = 16  # Fewer steps between repeats are a slip or a breath.
-REPEATING = Costs(chance=0.52, warp=0.1, leap=5.0, ends=9.0, lag=SHORTEST_REPEAT)
-TRUE_PERCENTILE, LEEWAY = 75, 0.22  # A repeat may fall so far short of the singer's better steps.
 MOST_STEPS = 3000  # 9 minutes. The work grows with the square, so more is folded in parts.
 
 
-def fold(steps: Steps) -> tuple[NDArray[np.bool_], Steps]:
-    """Which steps are new, and for each of those its mean with all its repeats."""
-    parts = [_fold_part(part) for part in np.array_split(steps, -(-len(steps) // MOST_STEPS))]
-    kept, means = zip(*parts, strict=True)
+@dataclass(frozen=True)
+class _Repeat:
+    start: int
+    stop: int
+    lag: float
+    agreement: float
+
+
+def fold(steps: Steps, cues: Cues, *, is_written: bool) -> tuple[NDArray[np.bool_], Cues]:
+    """Which steps are new, and for each of those the mean of its cues and those of its repeats."""
+    count = -(-len(steps) // MOST_STEPS)
+    parts = zip(np.array_split(levelled(steps), count), np.array_split(cues, count), strict=True)
+    least = WRITTEN_COSINE * is_written
+    kept, means = zip(*(_fold_part(*part, least) for part in parts), strict=True)
     return np.concatenate(kept), np.concatenate(means)
 
 
-def _fold_part(steps: Steps) -> tuple[NDArray[np.bool_], Steps]:
-    earlier = _earlier_steps(steps)
+def _fold_part(steps: Steps, cues: Cues, least_cosine: float) -> tuple[NDArray[np.bool_], Cues]:
+    earlier, repeats = _stanzas(steps, least_cosine)
     first_heard, kept = np.arange(len(steps)), np.ones(len(steps), bool)
-    vectors = steps.astype(np.float32)
-    for start, stop in runs_of(earlier):
-        carries_on = not kept[max(start - LONGEST_BREATH, 0) : start].all()
-        if stop - start >= SHORTEST_REPEAT or carries_on:
-            for step in range(start, stop):
-                first_heard[step] = first_heard[earlier[step]]
-            own = pitches(steps[start:stop])
-            key = best_keys(pitches(steps[first_heard[start:stop]]), own)  # Singers drift.
-            vectors[start:stop, KEYLESS:] = (own * TURNS[key]).view(np.float32)
-            kept[start:stop] = False
+    for start, stop in repeats:
+        for step in range(start, stop):
+            first_heard[step] = first_heard[earlier[step]]
+        kept[start:stop] = False
     news = [(start, stop) for start, stop in runs(kept) if kept[start]]
     for start, stop in news[1:]:
         kept[start:stop] = stop - start >= SHORTEST_NEWS
-    sums = np.zeros_like(vectors)
-    np.add.at(sums, first_heard, vectors)
-    return kept, quantised(sums[kept])
+    return kept, (merged(cues, first_heard, repeats) if repeats else cues)[kept]
 
 
-def _earlier_steps(steps: Steps) -> NDArray[np.int32]:
-    """The step that each repeats, or -1. The truer a singer's repeats, the more is asked of one."""
-    itself = np.zeros((1, 3), np.int64)
-    _, (earlier,) = follow([steps], itself, REPEATING, trace=True)
-    if not (repeats := np.flatnonzero(earlier >= 0)).size:
-        return earlier
-    agreements = (steps[repeats] / UNIT * steps[earlier[repeats]] / UNIT).sum(axis=1)
-    chance = max(float(np.percentile(agreements, TRUE_PERCENTILE)) - LEEWAY, REPEATING.chance)
-    return follow([steps], itself, replace(REPEATING, chance=chance), trace=True)[1][0]
+def _stanzas(steps: Steps, least_cosine: float) -> tuple[NDArray[np.int32], list[tuple[int, int]]]:
+    """The earlier step that each follows, and the stretches in which that is a true repeat."""
+    vectors = steps / np.float32(UNIT)
+    usual = float(np.square(vectors.mean(axis=0)).sum())
+    costs = replace(REPEATING, chance=usual + REPEATING.chance)
+    _, (earlier,) = follow([steps], np.zeros((1, 3), np.int64), costs, trace=True)
+    lags, agreements = np.arange(len(steps)) - earlier, (vectors * vectors[earlier]).sum(axis=1)
+    found = [
+        _Repeat(start, stop, lags[start:stop].mean(), agreements[start:stop].mean() - usual)
+        for start, stop in runs_of(earlier)
+    ]
+    if not found:
+        return earlier, []
+    main = max(found, key=lambda x: (x.stop - x.start) * (x.agreement - REPEATING.chance))
+    if main.agreement < LEAST_AGREEMENT * (1 + DOUBTFUL_STEPS / (main.stop - main.start)):
+        return earlier, []
+    lag = min(LAG_SHARE * main.lag, SURE_LAG)
+    agreement = max(AGREEMENT_SHARE * main.agreement, LEAST_AGREEMENT, least_cosine - usual)
+    return earlier, [(x.start, x.stop) for x in found if x.lag >= lag and x.agreement >= agreement]

@@ -1,8 +1,8 @@
 """Follows one row of steps through another, with leaps and with steps left out.
 
-A step is a unit vector in bytes. Its first `KEYLESS` numbers are the same in every key; the rest
-are complex, and the k-th of them turns k times round for an octave's change of key. Two steps
-agree by their dot product, once one is turned into the other's key.
+A step is a vector in bytes. Its first `KEYLESS` numbers are the same in every key; the rest are
+complex, and the k-th of them turns k times round for an octave's change of key. Two steps agree by
+their cosine, once one is turned into the other's key. A step's length is how much it has to say.
 """
 
 from collections.abc import Sequence
@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from indexer.kernel import kernel
 
 KEYLESS, HARMONICS, DIMENSIONS = 20, 6, 32
-UNIT = 127
+UNIT, LONGEST = 90, 1.4  # So the longest step still fits in bytes.
 KEYS = 48  # to the octave
 TURNS = np.exp(2j * np.pi * np.outer(np.arange(KEYS) / KEYS, np.arange(1, HARMONICS + 1)))
 TURNS = TURNS.astype(np.complex64)
@@ -41,8 +41,12 @@ class Costs:
 
 
 def quantised(vectors: NDArray[np.float32]) -> Steps:
-    lengths = np.linalg.norm(vectors, axis=1, keepdims=True).clip(1e-9)
-    return np.rint(vectors * (UNIT / lengths)).astype(np.int8)
+    return np.rint(vectors * UNIT).astype(np.int8)
+
+
+def levelled(steps: NDArray[np.number]) -> Steps:
+    """All of one length, to tell whether they agree and not how much that proves."""
+    return quantised(steps / np.linalg.norm(steps, axis=1, keepdims=True).clip(1e-9))
 
 
 def pitches(steps: NDArray[np.number]) -> NDArray[np.complex64]:
@@ -74,8 +78,12 @@ def follow(
     width = -(-widest // LANES) * LANES
     gains = np.zeros(len(passes), np.float32)
     paths = np.full((len(passes), longest * trace), -1, np.int32)
+    steps = np.concatenate(rows)
+    padded = np.zeros(len(steps) + LANES, np.float32)
+    padded[: len(steps)] = np.sqrt(np.einsum("ij,ij->i", steps, steps, dtype=np.float32)) / UNIT
     _follow(
-        np.concatenate(rows),
+        steps,
+        padded,
         edges,
         np.ascontiguousarray(passes),
         TURNS.view(np.float32),
@@ -102,6 +110,7 @@ def runs_of(path: NDArray[np.int32]) -> list[tuple[int, int]]:
 @kernel
 def _follow(  # noqa: C901 (a kernel can call nothing)
     steps: Steps,
+    lengths: NDArray[np.float32],
     edges: NDArray[np.int64],
     passes: NDArray[np.int64],
     turns: NDArray[np.float32],
@@ -137,8 +146,9 @@ def _follow(  # noqa: C901 (a kernel can call nothing)
                 x, y = step[KEYLESS + d] / UNIT**2, step[KEYLESS + d + 1] / UNIT**2
                 own[KEYLESS + d] = x * turn[d] + y * turn[d + 1]
                 own[KEYLESS + d + 1] = y * turn[d] - x * turn[d + 1]
+            needed, said = chance * lengths[edges[first] + i], lengths[edges[second] :]
             for j in range(width):
-                agreement[at(j)] = -chance
+                agreement[at(j)] = -needed * said[at(j)]
             for group in range(0, DIMENSIONS, GROUP):
                 for j in range(width):
                     dot = agreement[at(j)]

@@ -1,6 +1,6 @@
 """The likeness of two outlines: how much of each follows the other, beyond chance.
 
-Unrelated tunes have about 0.05, variants from 0.15 to 0.4, and two takes of one singer up to 0.6.
+Unrelated tunes have about 0.03, variants from 0.1 to 0.4, and two takes of one singer up to 0.7.
 """
 
 from collections.abc import Sequence
@@ -9,13 +9,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from indexer.outline.outline import Outline
-from indexer.outline.warping import KEYS, Costs, best_keys, follow
+from indexer.outline.warping import KEYS, Costs, best_keys, follow, levelled
 
+SCALE = 0.74  # It keeps the likeness of a melody and itself under 1.
 PRIOR_STEPS = 15  # As if so many more steps had gained nothing: a few notes prove little.
 # Long melodies agree less by chance. These are the bounds and the power of a length's say.
 USUAL_STEPS, LEAST_LENGTH, MOST_LENGTH, LENGTH_POWER = 90, 0.8, 5.0, 0.15
 LONG_LENGTH, LONG_CHANCE = 1.5, 0.03  # But beyond this length a mode's stock phrases add up.
-SHOWN = Costs(chance=0.5, warp=0.25, leap=6.0)  # People are shown no agreement that may be chance.
+SHOWN = Costs(chance=0.55, warp=0.25, leap=6.0)  # People are shown nothing that may be chance.
 ONE_INTERVAL_CENTS = 90
 MOST_TRACED_CELLS = 8_000_000  # 32 MB
 
@@ -33,7 +34,7 @@ def likeness(pairs: Sequence[Pair]) -> NDArray[np.float64]:
     passes = np.r_[np.c_[firsts, seconds, keys], np.c_[seconds, firsts, -keys % KEYS]]
     gains, _ = follow([each.steps for each in numbers], passes, Costs())
     counts = np.array([len(each) for each in numbers])[[firsts, seconds]]
-    shares = gains.reshape(2, -1) / (counts + PRIOR_STEPS)
+    shares = SCALE * gains.reshape(2, -1) / (counts + PRIOR_STEPS)
     # The shorter has the more say, so that a fragment or a missing section is forgiven.
     share = (shares * counts[::-1]).sum(axis=0) / counts.sum(axis=0)
     length = (np.sqrt(counts.prod(axis=0)) / USUAL_STEPS).clip(LEAST_LENGTH, MOST_LENGTH)
@@ -44,9 +45,9 @@ def likeness(pairs: Sequence[Pair]) -> NDArray[np.float64]:
 def trace(first: Outline, second: Outline) -> tuple[NDArray[np.int32], float]:
     """The second's step for each of the first's, or -1; and the cents by which it lies lower."""
     key = int(best_keys(first.signature, second.signature))
-    parts = np.array_split(first.steps, -(-len(first) * len(second) // MOST_TRACED_CELLS))
+    parts = np.array_split(levelled(first.steps), -(-len(first) * len(second) // MOST_TRACED_CELLS))
     passes = np.array([(number + 1, 0, key) for number in range(len(parts))])
-    _, paths = follow([second.steps, *parts], passes, SHOWN, trace=True)
+    _, paths = follow([levelled(second.steps), *parts], passes, SHOWN, trace=True)
     path = np.concatenate([row[: len(part)] for row, part in zip(paths, parts, strict=True)])
     intervals = first.cents[path >= 0] - second.cents[path[path >= 0]].astype(float)
     if not len(intervals):

@@ -1,27 +1,31 @@
 """Train the outline's network: `python -m training.variants.train DATA`."""
 
 import sys
-from itertools import islice
+from collections.abc import Iterator
+from itertools import chain, islice
 from pathlib import Path
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
 
-from indexer.outline.cues import CUES
+from indexer.outline.cues import CUES, INTERVAL_CUES
 from indexer.outline.outline import NETWORK_FILE
 from indexer.outline.warping import KEYLESS, KEYS, TURNS, UNIT, Costs, best_keys, follow, signature
 from query.variants import sketch
 from query.variants.measure import PRIOR_STEPS
 from training.export import export
+from training.melody.examples import performed
+from training.melody.fitting import Fitter
 from training.melody.sources import load_sources
-from training.variants.examples import STEPS, simulated_pairs
+from training.variants.examples import STEPS, performed_pairs, simulated_pairs
 from training.variants.network import Outliner, multiply
 
-PAIRS = 30_000
+PAIRS = 70_000
 BATCH_PAIRS = 32
-UPDATES = 5000
-STEPWISE_SHARE = 0.3  # of the updates, before whole melodies can be aligned at all
+UPDATES = 16_000
+ALIKE_PAIRS, DRAWN_PAIRS, SHAPE_POINTS = 16, 1000, 16
+STEPWISE_UPDATES = 400  # before whole melodies can be aligned at all
 ASKED_STEPS = 10
 FARTHEST_ORIGIN_S = 0.4
 STEP_TEMPERATURE, MELODY_TEMPERATURE = 0.1, 0.02
@@ -54,9 +58,15 @@ def step_loss(steps: torch.Tensor, origin_s: torch.Tensor, keys: NDArray[np.int6
 
 
 def melody_loss(
-    steps: torch.Tensor, counts: NDArray[np.int64], keys: NDArray[np.int64]
-) -> torch.Tensor:
-    """Two renditions of a tune must align better than any two of different tunes."""
+    steps: torch.Tensor,
+    counts: NDArray[np.int64],
+    keys: NDArray[np.int64],
+    tunes: NDArray[np.int64],
+) -> tuple[float, torch.Tensor]:
+    """Two renditions of a tune must align better than any two of different tunes.
+
+    Returns the loss, and a stand-in for it that has its slope.
+    """
     size = len(steps)
     stored = (UNIT * steps.detach().flatten(0, 1)).round().to(torch.int8).numpy()
     firsts, seconds = (2 * np.indices((size, size)) + [[[0]], [[1]]]).reshape(2, -1)
@@ -68,11 +78,10 @@ def melody_loss(
     shares = torch.from_numpy(0.5 / (counts[passes[:, 0]] + PRIOR_STEPS)).float()
     gained = torch.from_numpy(gains).requires_grad_()
     logits = (gained * shares).view(2, size, size).sum(dim=0) / MELODY_TEMPERATURE
-    wrong = logits - 1e4 * torch.eye(size)
+    wrong = logits - 1e4 * torch.from_numpy(tunes[:, None] == tunes)
     rivals = wrong.logsumexp(0).logaddexp(wrong.logsumexp(1)).logaddexp(wrong.logsumexp((0, 1)) - 1)
-    (slopes,) = torch.autograd.grad(
-        torch.nn.functional.softplus(rivals - logits.diag() + 1).mean(), gained
-    )
+    loss = torch.nn.functional.softplus(rivals - logits.diag() + 1).mean()
+    (slopes,) = torch.autograd.grad(loss, gained)
 
     # Along a fixed path the gain is a sum of dot products, which PyTorch can differentiate.
     odds = (TAUGHT_PASSES * slopes.abs() / slopes.abs().sum()).clamp(1e-9, 1)
@@ -82,38 +91,50 @@ def melody_loss(
     places = torch.from_numpy(other)[:, None] * STEPS + path.clamp(min=0)
     followed = flat.flatten(0, 1).index_select(0, places.flatten()).unflatten(0, places.shape)
     following = flat.index_select(0, torch.from_numpy(own))[:, : path.shape[1]]
-    return ((following * turned(followed, key)).sum(dim=2) * (path >= 0)).sum(dim=1) @ slopes[
-        taught
-    ]
+    lengths = (flat.square().sum(dim=2) + 1e-9).sqrt()
+    needed = Costs.chance * lengths[own][:, : path.shape[1]] * lengths.flatten()[places]
+    along = (following * turned(followed, key)).sum(dim=2) - needed
+    return loss.item(), (along * (path >= 0)).sum(dim=1) @ slopes[taught]
+
+
+def batches(cues: NDArray[np.float16], rng: np.random.Generator) -> Iterator[NDArray[np.int64]]:
+    """Half of each batch rises and falls alike, since an archive holds many tunes that do."""
+    pitch = np.ascontiguousarray(cues[:, 0, :, INTERVAL_CUES:][..., :2], np.float32)
+    shapes = pitch.view(np.complex64).reshape(len(cues), SHAPE_POINTS, -1).sum(axis=2)
+    shapes /= np.linalg.norm(shapes, axis=1, keepdims=True)
+    while True:
+        drawn = rng.choice(len(cues), DRAWN_PAIRS, replace=False)
+        strangers, others = np.split(drawn, [BATCH_PAIRS - ALIKE_PAIRS])
+        alike = np.argsort(-np.abs(shapes[others] @ shapes[others[0]].conj()))[:ALIKE_PAIRS]
+        yield np.r_[strangers, others[alike]]
 
 
 def train(
-    cues: NDArray[np.float16], origins_s: NDArray[np.float32], rng: np.random.Generator
+    cues: NDArray[np.float16],
+    origins_s: NDArray[np.float32],
+    tunes: NDArray[np.int64],
+    rng: np.random.Generator,
+    updates: int = UPDATES,
 ) -> Outliner:
-    """Shapes: (pairs, 2, STEPS, CUES) and (pairs, 2, STEPS)."""
+    """Shapes: (pairs, 2, STEPS, CUES), (pairs, 2, STEPS) and (pairs,)."""
     network = Outliner()
-    optimiser = torch.optim.AdamW(network.parameters(), weight_decay=0.05)
-    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 5e-3, UPDATES, pct_start=0.05)
-    for update in range(UPDATES):
-        batch = rng.integers(len(cues), size=(BATCH_PAIRS, 1)), rng.permutation(2)
+    fitter = Fitter(network, list(network.layers), updates)
+    for update, pairs in enumerate(islice(batches(cues, rng), updates)):
+        batch = pairs[:, None], rng.permutation(2)
         origin_s = torch.from_numpy(origins_s[batch])
         with torch.autocast("cpu", torch.bfloat16):
             steps = network(torch.from_numpy(cues[batch]).flatten(0, 1).bfloat16())
         signatures = np.array([signature(each) for each in steps.detach().numpy()])
-        keys, steps = (
-            best_keys(signatures[::2, None], signatures[1::2]),
-            steps.unflatten(0, (-1, 2)),
-        )
-        loss = stepwise = step_loss(steps, origin_s, keys)
-        if update > STEPWISE_SHARE * UPDATES:
+        keys = best_keys(signatures[::2, None], signatures[1::2])
+        steps = steps.unflatten(0, (-1, 2))
+        loss = step_loss(torch.nn.functional.normalize(steps, dim=3), origin_s, keys)
+        shown = loss.item()
+        if update >= STEPWISE_UPDATES:
             counts = (~origin_s.isnan()).sum(dim=2).flatten().numpy()
-            loss = STEP_WEIGHT * stepwise + melody_loss(steps, counts, keys)
-        optimiser.zero_grad()
+            shown, whole = melody_loss(steps, counts, keys, tunes[pairs])
+            loss = STEP_WEIGHT * loss + whole
         loss.backward()
-        optimiser.step()
-        schedule.step()
-        if update % 500 == 0:
-            print(f"update {update}: loss by steps {stepwise.item():.3f}", flush=True)
+        fitter.step(shown)
     return network.eval()
 
 
@@ -132,16 +153,16 @@ def whitening(network: Outliner, cues: NDArray[np.float16]) -> NDArray[np.float3
 def main(data: Path) -> None:
     rng = np.random.default_rng(0)
     torch.manual_seed(0)
-    cues, origins_s = (
-        np.zeros((PAIRS, 2, STEPS, CUES), np.float16),
-        np.zeros((PAIRS, 2, STEPS), np.float32),
-    )
-    for number, pair in enumerate(islice(simulated_pairs(load_sources(data), rng), PAIRS)):
-        cues[number], origins_s[number] = (
-            [each.cues for each in pair],
-            [each.origin_s for each in pair],
-        )
-    network = train(cues, origins_s, rng)
+    sources = load_sources(data)
+    real = list(performed(sources))
+    pairs = chain(islice(simulated_pairs(sources, rng), PAIRS), performed_pairs(real, rng))
+    cues = np.zeros((PAIRS + len(real), 2, STEPS, CUES), np.float16)
+    origins_s = np.zeros(cues.shape[:3], np.float32)
+    for number, pair in enumerate(pairs):
+        cues[number] = [each.cues for each in pair]
+        origins_s[number] = [each.origin_s for each in pair]
+    _, works = np.unique([each.tune for each in real], return_inverse=True)
+    network = train(cues, origins_s, np.r_[np.arange(PAIRS), PAIRS + works], rng)
     NETWORK_FILE.write_bytes(export(network, (1, STEPS, CUES), (1,)))
     np.save(sketch.WHITENING_FILE, whitening(network, cues[:WHITENED_MELODIES, 1]))
 

@@ -18,7 +18,7 @@ from indexer.threads import one_thread
 from query.variants.search import Sought, VariantSearch, nearest
 from query.variants.shelf import Shelf
 
-LINKS_PER_ITEM, WEAKEST_LINK = 16, 0.12
+LINKS_PER_ITEM, WEAKEST_LINK = 16, 0.1
 BATCH_ITEMS = 64  # An interrupted run loses no more than these.
 MOST_THREADS = 4  # More only wait for the interpreter.
 

@@ -5,14 +5,13 @@ from hypothesis import strategies as st
 
 from archive.demo.tunes import compose, perform
 from indexer.outline.outline import outline, unfolded_outline
-from indexer.outline.warping import DIMENSIONS, UNIT, Costs, follow, quantised, runs_of
+from indexer.outline.warping import DIMENSIONS, Costs, follow, levelled, runs_of
 from indexer.pitch.track import PitchTrack
+from training.melody.tunes import Notes, play
 
 
 def steps(count, seed=0):
-    return quantised(
-        np.random.default_rng(seed).normal(size=(count, DIMENSIONS)).astype(np.float32)
-    )
+    return levelled(np.random.default_rng(seed).normal(size=(count, DIMENSIONS)))
 
 
 def path_of(own, other):
@@ -48,7 +47,26 @@ def test_stanzas_are_folded_onto_the_first():
     folded = outline(PitchTrack(np.concatenate(stanzas).astype(np.float32), 7.0)).arrays
     assert 0.5 < len(folded["steps"]) / len(once["steps"]) < 1.15
     assert 7 <= folded["spans_s"].min() < folded["spans_s"].max() < 9 + track.duration_s
-    assert np.linalg.norm(folded["steps"], axis=1) == pytest.approx(UNIT, abs=2)
+
+
+def test_written_lines_that_only_echo_each_other_are_not_folded():
+    line = np.random.default_rng(0).choice([0, 2, 4, 5, 7, 9], 40) + 60.0
+
+    def share_kept(semitones):
+        track = play(Notes(semitones, np.full(80, 0.4), np.zeros(80)))
+        return len(outline(track).arrays["steps"]) / len(unfolded_outline(track))
+
+    assert share_kept(np.r_[line, line]) == pytest.approx(0.5, abs=0.05)
+    assert share_kept(np.r_[line, line + 2 * (np.arange(40) % 4 == 0)]) == 1
+
+
+def test_a_step_gains_by_both_lengths():
+    (whole,), (faint,) = (
+        follow([steps(60) // scale, steps(60)], np.array([[0, 1, 0]]), Costs())[0]
+        for scale in (1, 2)
+    )
+    assert whole == pytest.approx(60 * (1 - Costs.chance), rel=0.02)
+    assert faint == pytest.approx(whole / 2, rel=0.02)
 
 
 @pytest.mark.parametrize("hz", [np.zeros(500), np.full(500, 220), np.linspace(200, 400, 30)])
