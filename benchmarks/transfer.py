@@ -79,7 +79,7 @@ def speed_figures(data: Path, *, held_out: bool = True) -> Iterator[Figure]:
             yield Figure(f"speed {speed:.3g} found by its {way}", tally[way, speed] / count)
     # `sung-notes` holds what seems to be one take twice, at one speed.
     compared = (agreement_at_speed(*each) for each in combinations(tracks, 2))
-    shares = [share for share, speed in compared if abs(speed - 1) > 0.001]
+    shares = [share if abs(speed - 1) > 0.001 else 0 for share, speed in compared]
     false = sum(each >= SAME_SOUND_AGREEMENT for each in shares)
     note = f"of {len(shares)}; the nearest agree by {max(shares):.2f}"
     yield Figure(
