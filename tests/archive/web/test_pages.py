@@ -154,6 +154,21 @@ def test_a_chosen_language_is_remembered(demo, visit):
     assert "γλωσσικό μοντέλο" in visitor.get("/hum", headers={"accept-language": "tr"}).text
 
 
+def test_pages_mark_guesses_and_spell_makams_in_turkish(archive, write_tune, visit):
+    makams = ["Hicaz", "Saba", "Uşşak"] * 4
+    archive.ingest(*(write_tune(f"{n}.mid", n, makam=makam) for n, makam in enumerate(makams)))
+    archive.cluster(k=2)
+    visitor, unsure = visit(archive.folder), archive.item("2.mid").id
+    assert "nearest to Uşşak, uncertain" in visitor.get(f"/item/{unsure}").text
+    assert visitor.get(f"/item/{unsure}.json").json()["makam_nearest"] == "Ussak"
+    paths, mark = ("/clusters?field=makam", "/compare/groups?field=makam"), 'class="note guessed">'
+    assert [mark in visitor.get(path).text for path in paths] == [True, True]
+    for number, makam in enumerate(makams[:6]):
+        archive.edit(f"{number}.mid", {"makam": makam})
+    assert [mark in visitor.get(path).text for path in paths] == [False, False]
+    assert "uncertain" not in visitor.get(f"/item/{unsure}").text
+
+
 def test_every_text_is_translated():
     folder = Path(archive.web.__file__).parent
     figures = "".join(each.read_text("utf-8") for each in folder.parent.glob("plots/*.py"))
