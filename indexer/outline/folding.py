@@ -11,7 +11,7 @@ from indexer.outline.warping import UNIT, Costs, Steps, follow, levelled, runs_o
 
 SHORTEST_STANZA = 50  # steps, about three lines
 # Agreements count from the mean of all pairs of the melody's steps, which share a mode and a voice.
-REPEATING = Costs(chance=0.15, warp=0.25, leap=12.0, ends=9.0, lag=SHORTEST_STANZA)
+REPEATING = Costs(chance=0.27, warp=0.2, leap=8.0, ends=9.0, lag=SHORTEST_STANZA)
 LEAST_AGREEMENT, DOUBTFUL_STEPS = 0.3, 33  # A short repeat must be truer.
 WRITTEN_COSINE = 0.8  # Notation repeats itself exactly, so what differs there is another line.
 # Lines within a stanza echo one another too, but sooner and less truly than the main repeat.

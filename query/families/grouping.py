@@ -12,13 +12,13 @@ from query.families.reach import Pair
 LONE_KINSHIP, CROWD_KINSHIP = 0.8, 0.3
 SMALLER_POWER, LARGER_POWER = 0.3, 0.15  # how fast the size of each leads from one to the other
 # The mean likeness of samples of two groups: less keeps them apart, and more joins them.
-LEAST_LIKENESS, JOINING_LIKENESS = 0.1, 0.17
+LEAST_LIKENESS, JOINING_LIKENESS = 0.1, 0.19
 # Nor may it be weak, and lie so far below the likeness within one group, or within two large ones.
-WIDEST_GAP, WIDEST_LARGE_GAP = 0.3, 0.09
+WIDEST_GAP, WIDEST_LARGE_GAP = 0.3, 0.07
 STRONG_LIKENESS = 0.205  # A link of this strength gets two groups measured...
 LEAST_MEASURED_MEMBERS, SAMPLE = 12, 6  # ...if they have so many members in all
 # Two large groups are also one if they are nearly as alike as each is within, however loose.
-LARGE_MEMBERS, SHARE_OF_WITHIN, LEAST_LARGE_LIKENESS = 16, 0.65, 0.08
+LARGE_MEMBERS, SHARE_OF_WITHIN, LEAST_LARGE_LIKENESS = 16, 0.55, 0.08
 FEW_PAIRS = 4  # One medley would sway their mean, so their lower median is taken.
 
 Likenesses = Callable[[Sequence[str], Sequence[str]], Sequence[float]]

@@ -14,7 +14,7 @@ from indexer.arrays import sigmoid
 from query.families.belief import Reach
 
 NEAREST = 10  # of an item's links are walked
-EVEN_LIKENESS, LIKENESS_SCALE = 0.2, 0.03  # A link's weight is a logistic curve of its likeness...
+EVEN_LIKENESS, LIKENESS_SCALE = 0.2, 0.04  # A link's weight is a logistic curve of its likeness...
 STAYING_WEIGHT = 1.0  # ...against this weight for standing still.
 GOING_ON, ROUNDS = 0.88, 8
 LEAST_SHARE = 0.0002

@@ -11,10 +11,10 @@ from numpy.typing import NDArray
 from indexer.outline.outline import Outline
 from indexer.outline.warping import KEYS, Costs, best_keys, follow, levelled
 
-SCALE = 0.74  # It keeps the likeness of a melody and itself under 1.
+SCALE = 0.83  # It keeps the likeness of a melody and itself under 1.
 PRIOR_STEPS = 15  # As if so many more steps had gained nothing: a few notes prove little.
 # Long melodies agree less by chance. These are the bounds and the power of a length's say.
-USUAL_STEPS, LEAST_LENGTH, MOST_LENGTH, LENGTH_POWER = 90, 0.8, 5.0, 0.15
+USUAL_STEPS, LEAST_LENGTH, MOST_LENGTH, LENGTH_POWER = 90, 0.45, 5.0, 0.15
 LONG_LENGTH, LONG_CHANCE = 1.5, 0.03  # But beyond this length a mode's stock phrases add up.
 SHOWN = Costs(chance=0.55, warp=0.25, leap=6.0)  # People are shown nothing that may be chance.
 ONE_INTERVAL_CENTS = 90

@@ -30,7 +30,7 @@ ASKED_STEPS = 10
 FARTHEST_ORIGIN_S = 0.4
 STEP_TEMPERATURE, MELODY_TEMPERATURE = 0.1, 0.02
 STEP_WEIGHT = 0.3
-WHITENED_MELODIES, WHITENING_POWER = 2000, 0.35
+WHITENED_MELODIES, WHITENING_POWER = 2000, 0.3
 TAUGHT_PASSES = 400  # of the batch's 2,048, drawn by their slopes
 
 
@@ -139,15 +139,13 @@ def train(
 
 
 def whitening(network: Outliner, cues: NDArray[np.float16]) -> NDArray[np.float32]:
-    """For each harmonic of a sketch, the matrix that evens out the signatures of these melodies."""
+    """For each harmonic of a sketch, the matrix that evens out the figures of these melodies."""
     with torch.no_grad():
-        signatures = np.array(
-            [signature(x.numpy()) for x in network(torch.from_numpy(cues).float())]
-        )
-    lower = signatures[..., : sketch.HARMONICS].transpose(2, 1, 0)
-    lower /= np.linalg.norm(lower, axis=(0, 1))
-    spreads, axes = np.linalg.eigh((lower @ lower.conj().mT).real)
-    return (axes.mT / spreads[..., None] ** WHITENING_POWER).astype(np.float32)
+        outlines = network(torch.from_numpy(cues).float()).numpy()
+    figures = np.array([sketch.figures(each) for each in outlines]).transpose(1, 2, 0)
+    figures /= np.linalg.norm(figures, axis=(0, 1))
+    spreads, axes = np.linalg.eigh((figures @ figures.conj().mT).real)
+    return (axes.mT / spreads[..., None] ** WHITENING_POWER)[:, -sketch.AXES :].astype(np.float32)
 
 
 def main(data: Path) -> None:

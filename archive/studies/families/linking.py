@@ -15,10 +15,12 @@ from indexer.store.database import Database
 from indexer.store.features import feature_stamps
 from indexer.store.indexes import Indexes
 from indexer.threads import one_thread
+from query.families.grouping import STRONG_LIKENESS
 from query.variants.search import Sought, VariantSearch, nearest
 from query.variants.shelf import Shelf
 
 LINKS_PER_ITEM, WEAKEST_LINK = 16, 0.1
+FAR_RANKS = (24, 32, 48)  # Many takes of one variant would else be linked with no other.
 BATCH_ITEMS = 64  # An interrupted run loses no more than these.
 MOST_THREADS = 4  # More only wait for the interpreter.
 
@@ -52,6 +54,7 @@ def _links(
         if (melody := shelf.melody(item_id))
     ]
     for one, found in zip(sought, search.run(sought, each=each), strict=True):
-        for other in nearest(found, LINKS_PER_ITEM):
-            if found[other] >= WEAKEST_LINK:
+        for rank, other in enumerate(nearest(found, len(found))):
+            is_far = rank in FAR_RANKS and found[other] >= STRONG_LIKENESS
+            if is_far or (rank < LINKS_PER_ITEM and found[other] >= WEAKEST_LINK):
                 yield one.item_id, other, found[other]

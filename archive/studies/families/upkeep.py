@@ -9,7 +9,7 @@ from indexer.outline.extractors import OUTLINE
 from indexer.store.database import Database
 from indexer.store.indexes import Indexes
 
-VERSION = f"3.{OUTLINE.version}"  # Raise the first part with any change to likeness or reach.
+VERSION = f"4.{OUTLINE.version}"  # Raise the first part with any change to likeness or reach.
 
 
 def keep_up(
