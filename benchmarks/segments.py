@@ -18,14 +18,15 @@ from indexer.pitch.extractor import PITCH
 from indexer.pitch.track import SAMPLE_RATE_HZ, PitchTrack
 from indexer.segments.extractors import FRAME_S, HEARING, WAVEFORM
 from indexer.segments.labelling import find_segments
-from indexer.segments.songs import find_songs
 from indexer.segments.summary import segments
 from indexer.sources.audio import read_samples
 from indexer.timbre import extractors as timbre
+from query.songs.finding import find_songs
 
 Clips = dict[str, list[Clip]]
 
 TOLERANCE_S = 2.0
+BEFORE_HEARING = [PITCH, timbre.SPECTROGRAM, timbre.LOW_LEVEL, timbre.MOMENTS]
 TEXTURED = ("voices", "hums", "solos", "mixtures", "bands", "whole")
 
 
@@ -49,13 +50,18 @@ def _texture(clips: Clips, tuning: Clips, heard: dict[Clip, Frames]) -> Iterator
         for each in (clips, tuning)
     )
     truth = np.array([clip.polyphonic for clip in known])
-    summaries = [segments(heard[clip], None, None) for clip in known]
+    summaries = [segments(heard[clip]) for clip in known]
     found = np.array([summary and summary.values["texture"] for summary in summaries])
     note = f"{np.sum(~truth)} and {truth.sum()} recordings; an abstention is a miss"
     yield Figure(
         "texture: F, monophonic", _f_measure(found == "monophonic", ~truth), 0.95, note=note
     )
     yield Figure("texture: F, polyphonic", _f_measure(found == "polyphonic", truth), 0.95)
+    for name in ("voices", "hums", "mixtures"):
+        forces = [
+            x and x.values["vocal_forces"] for x in map(segments, map(heard.get, clips[name]))
+        ]
+        yield Figure(f"one singer called solo: {name}", forces.count("solo") / len(forces))
     solos = np.array([clip.vocal is False and not clip.polyphonic for clip in known])
     yield Figure("texture: solo instruments right", np.mean(found[solos] == "monophonic").item())
     for name, verdicts in baselines.polyphonic(training, known).items():
@@ -117,15 +123,20 @@ def boundary_f(found_s: NDArray[np.floating], truth_s: NDArray[np.floating]) -> 
     return 2 * hits / (found_s.size + truth_s.size)
 
 
+def songs_in(rows: dict[str, NDArray]) -> NDArray[np.floating]:
+    moments = Frames(rows[timbre.MOMENTS.name], timbre.MOMENTS.hop_samples / SAMPLE_RATE_HZ)
+    heard, pitch = Frames(rows[HEARING.name], FRAME_S), PitchTrack(rows[PITCH.name])
+    return np.array(find_songs(heard, moments, pitch, []))
+
+
 def _split(data: Path, clips: Clips) -> Iterator[Figure]:
     tape, truth_s = tape_of(data, clips)
     duration_s = len(tape) / SAMPLE_RATE_HZ
-    before = [PITCH, timbre.SPECTROGRAM, timbre.LOW_LEVEL, timbre.MOMENTS]
-    rows = extract_frames(np.array_split(tape, 100), before, {})
+    rows = extract_frames(np.array_split(tape, 100), BEFORE_HEARING, {})
     with Stopwatch() as spent:
         own = extract_frames(np.array_split(tape, 100), [PITCH, HEARING, WAVEFORM], rows)
         frames = [Frames(own[each.name], FRAME_S) for each in (HEARING, WAVEFORM)]
-        features = (*frames, segments(frames[0], None, None))
+        features = (*frames, segments(frames[0]))
         stored = [encode(each, version="", fingerprint="") for each in features]
     yield Figure(
         "ingest: processor time for a second of sound",
@@ -136,9 +147,8 @@ def _split(data: Path, clips: Clips) -> Iterator[Figure]:
     size = sum(len(each.data or b"") + len(each.summary or "") for each in stored)
     yield Figure("ingest: stored for an hour", size / 1e6 * 3600 / duration_s, None, "lower", "MB")
 
-    moments = Frames(rows[timbre.MOMENTS.name], timbre.MOMENTS.hop_samples / SAMPLE_RATE_HZ)
     with Stopwatch() as spent:
-        found_s = np.array(find_songs(frames[0], moments, PitchTrack(rows[PITCH.name]), []))
+        found_s = songs_in(rows | own)
     yield Figure("split: processor time", spent.cpu_s, None, "lower", "s")
     note = f"{duration_s / 60:.0f} min; {len(truth_s)} songs, {len(found_s)} found"
     yield Figure("split: F of boundaries within 2 s", boundary_f(found_s, truth_s), 0.95, note=note)

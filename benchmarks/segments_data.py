@@ -7,6 +7,7 @@ baselines are also trained; figures are measured on the other.
 import zlib
 from collections import defaultdict
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 from typing import TypeAlias
 
@@ -16,13 +17,21 @@ from numpy.typing import NDArray
 from benchmarks.harness import half_of, read_labels
 from indexer.pitch.track import SAMPLE_RATE_HZ
 from indexer.segments.extractors import FRAME_S, FRAME_SAMPLES
+from indexer.segments.hearing import MODELS
 from indexer.sources.audio import read_samples
 
 Samples: TypeAlias = NDArray[np.float32]
 
 REAL_SPEECH = Path("/usr/share/pocketsphinx/test/data")  # Debian's pocketsphinx-testdata
+OTHER_SPEECH = {  # Debian's fillets-ng-data-cs and asterisk-core-sounds-it-wav
+    "acted Czech": (Path("/usr/share/games/fillets-ng/sound"), "*/cs/*.ogg"),
+    "Italian by telephone": (Path("/usr/share/asterisk/sounds"), "it_*/*.wav"),
+}
+UTTERANCES, UTTERANCE_S = 100, (3, 8)
 CHORDAL = ("piano", "distortion-guitar")  # Of no certain texture.
 HUMS = 80
+# The clips of one tape mostly have consecutive numbers, so folds are made of long runs.
+FOLDS, RUN_CLIPS = len(MODELS), 80
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,12 +53,27 @@ class Clip:
         return np.maximum.accumulate(loud) & np.maximum.accumulate(loud[::-1])[::-1]
 
 
+@dataclass(frozen=True, eq=False)
+class FieldClip:
+    samples: Samples
+    label: str  # speech, solo, choir, instrumental or noise
+
+
+def field_clips(data: Path, fold: int) -> list[FieldClip]:
+    folder = data / "field-clips"
+    return [
+        FieldClip(read_samples(folder / row["audio"]), row["label"])
+        for number, row in enumerate(sorted(read_labels(folder), key=lambda row: row["id"]))
+        if number // RUN_CLIPS % FOLDS == fold
+    ]
+
+
 def is_held_out(row: dict[str, str]) -> bool:
     """Whether a solo phrase is kept from training: those of about a third of the recordings."""
     return "recording" in row and zlib.crc32(row["recording"].encode()) % 3 == 0
 
 
-def _read(path: Path) -> Samples:
+def read_clip(path: Path) -> Samples:
     samples = read_samples(path)
     return samples[: len(samples) // FRAME_SAMPLES * FRAME_SAMPLES] * (0.05 / samples.std())
 
@@ -59,7 +83,7 @@ def load_clips(data: Path, *, held_out: bool) -> dict[str, list[Clip]]:
     folder = data / "mir1k"
     with np.load(folder / "vocal.npz") as flags:
         for row in half_of(read_labels(folder), "singer", held_out=held_out):
-            voice, band = (_read(folder / row[part]) for part in ("voice", "accompaniment"))
+            voice, band = (read_clip(folder / row[part]) for part in ("voice", "accompaniment"))
             middles_s = (np.arange(len(voice) // FRAME_SAMPLES) + 0.5) * FRAME_S
             places = np.rint((middles_s - float(row["first_frame_s"])) / flags["hop_s"])
             vocal = flags[row["id"]].take(places.astype(int), mode="clip") > 0
@@ -68,30 +92,37 @@ def load_clips(data: Path, *, held_out: bool) -> dict[str, list[Clip]]:
             clips["bands"].append(Clip(band, row["song"], True, False))
     folder = data / "field-recordings"
     for row in half_of(read_labels(folder), "audio", held_out=held_out):
-        clips["field"].append(Clip(_read(folder / row["audio"]), row["audio"], None, True))
+        clips["field"].append(Clip(read_clip(folder / row["audio"]), row["audio"], None, True))
     folder = data / "hums-mirqbsh"
     rows = half_of(
         [row for row in read_labels(folder) if row["audio"]], "singer", held_out=held_out
     )
     for row in rows[:: max(len(rows) // HUMS, 1)]:
-        clips["hums"].append(Clip(_read(folder / row["audio"]), row["id"], False, True))
+        clips["hums"].append(Clip(read_clip(folder / row["audio"]), row["id"], False, True))
     folder = data / "melody-mixtures"
     for row in half_of(read_labels(folder), "performer", held_out=held_out):
         accompanied = "without" not in row["voicing"]
-        clips["whole"].append(Clip(_read(folder / row["audio"]), row["id"], accompanied))
+        clips["whole"].append(Clip(read_clip(folder / row["audio"]), row["id"], accompanied))
     folder = data / "instrument-phrases"
     for row in sorted(read_labels(folder), key=lambda row: row["recording"]):
         if is_held_out(row) == held_out and row["instrument"] != "voice":
             texture = None if row["instrument"] in CHORDAL else False
             clips["solos"].append(
-                Clip(_read(folder / row["audio"]), row["recording"], texture, False)
+                Clip(read_clip(folder / row["audio"]), row["recording"], texture, False)
             )
     return clips
 
 
 def load_speech(data: Path) -> list[Samples]:
     paths = [*sorted(REAL_SPEECH.glob("*/*.wav")), data / "formats/audio/M1F1-AlawC-AFsp.aif"]
-    return [_read(path) for path in paths]
+    return [read_clip(path) for path in paths]
+
+
+def other_speech(name: str) -> list[Samples]:
+    folder, pattern = OTHER_SPEECH[name]
+    paths = sorted(folder.glob(pattern), key=lambda path: zlib.crc32(path.name.encode()))
+    least, most = (length_s * SAMPLE_RATE_HZ for length_s in UTTERANCE_S)
+    return list(islice((x[:most] for x in map(read_clip, paths) if len(x) > least), UTTERANCES))
 
 
 def whole_songs(clips: list[Clip]) -> list[Samples]:
@@ -103,7 +134,7 @@ def whole_songs(clips: list[Clip]) -> list[Samples]:
     return [song.samples[song.sounding.repeat(FRAME_SAMPLES)] for song in songs]
 
 
-def _noise(rng: np.random.Generator, length: int, level_db: float) -> Samples:
+def noise(rng: np.random.Generator, length: int, level_db: float) -> Samples:
     """Of any colour from white to brown, with a few clicks."""
     spectrum = np.fft.rfft(rng.standard_normal(length, dtype=np.float32))
     hz = np.fft.rfftfreq(length, 1 / SAMPLE_RATE_HZ)
@@ -127,7 +158,7 @@ def join_tape(songs: list[Samples], speech: list[Samples], seed: int) -> tuple[S
         if rng.random() < 0.2:
             gap = np.insert(gap, pause // 2, speech[rng.integers(len(speech))])
         song = songs[number] * 10 ** (rng.uniform(-6, 6) / 20)
-        parts += [gap + _noise(rng, len(gap), rng.uniform(-35, -12)), song]
+        parts += [gap + noise(rng, len(gap), rng.uniform(-35, -12)), song]
         spans.append((length + len(gap), length := length + len(gap) + len(song)))
     tape = np.concatenate(parts)
-    return tape + np.resize(_noise(rng, 2**18, -32), length), np.array(spans) / SAMPLE_RATE_HZ
+    return tape + np.resize(noise(rng, 2**18, -32), length), np.array(spans) / SAMPLE_RATE_HZ

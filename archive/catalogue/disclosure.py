@@ -14,7 +14,8 @@ from indexer.store.database import Database
 
 DESCRIPTION = (
     *("title", "other_titles", "performer", "tradition", "genre", "foni", "makam", "instrument"),
-    *("texture", "place", "place_greek", "place_turkish", "date", "collector", "language"),
+    *("texture", "vocal_forces"),
+    *("place", "place_greek", "place_turkish", "date", "collector", "language"),
     *("collection", "carrier", "side", "shelf_mark", "rights"),
 )
 ONLY_WITH_SOUND = ("lyrics",)  # The words are the song, not its description.

@@ -15,8 +15,8 @@ from indexer.segments.stretches import within
 from indexer.store.database import Database
 
 # What the shipped models say. The archive's own models have learned from restricted items too.
-LABELLED_FIELDS = ("makam", "texture", "instrument")
-_CORRECTED_LABELS = ("makam", "texture")
+LABELLED_FIELDS = ("makam", "texture", "vocal_forces", "instrument")
+_CORRECTED_LABELS = ("makam", "texture", "vocal_forces")
 
 
 @dataclass(frozen=True)

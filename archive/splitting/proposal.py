@@ -9,11 +9,11 @@ from indexer.features.values import Frames
 from indexer.pitch.extractor import PITCH
 from indexer.pitch.track import PitchTrack
 from indexer.segments.extractors import HEARING
-from indexer.segments.songs import find_songs
 from indexer.sources.playback import rescaled
 from indexer.store.database import Database
 from indexer.store.features import load_feature
 from indexer.timbre.extractors import MOMENTS
+from query.songs.finding import find_songs
 
 
 def find_sound(database: Database, reference: str) -> Item:

@@ -56,6 +56,7 @@ STANDARD_FIELDS = (
     Field("makam", True, ("maqam", "μακάμ", "μακάμι")),
     Field("instrument", True, ("instruments", "όργανο", "όργανα", "çalgı", "çalgılar")),
     Field("texture", True),
+    Field("vocal_forces", True),
     Field("place", True, ("places", "τόπος", "τοποθεσία", "yer")),
     Field("place_greek", True, ("greek name",)),
     Field("place_turkish", True, ("turkish name",)),

@@ -12,7 +12,7 @@ CLEARED = "cleared_fields"  # Curated, and changed as whole rows.
 # What is said of a whole tape in these fields need not be true of any one song on it.
 NOT_INHERITED = (
     *("other_titles", "lyrics", "notes", "genre", "foni", "makam"),
-    *("instrument", "texture", "cluster", "family"),
+    *("instrument", "texture", "vocal_forces", "cluster", "family"),
 )
 
 

@@ -4,6 +4,8 @@
 TERMS = {
     "monophonic": ["μονοφωνική", "tek sesli"],
     "polyphonic": ["πολυφωνική", "çok sesli"],
+    "solo": ["σόλο", "solo"],
+    "group": ["ομαδικό", "toplu"],
     "flute": ["φλάουτο", "flüt"],
     "pan-flute": ["σύριγγα του Πάνα", "pan flüt"],
     "clarinet": ["κλαρίνο", "klarnet"],

@@ -14,9 +14,10 @@ from indexer.tonal.names import IN_TURKISH
 LANGUAGES = {"en": "English", "el": "Ελληνικά", "tr": "Türkçe"}
 COOKIE = "fones_language"
 _TRANSLATED = ("el", "tr")
-_FIELDS_WITH_TERMS = ("texture", "instrument", "access", "kind")
+_FIELDS_WITH_TERMS = ("texture", "vocal_forces", "instrument", "access", "kind")
 _FIELD_NAMES = {
     "family": "Tune family",
+    "vocal_forces": "Singing",
     "place_greek": "Place in Greek",
     "place_turkish": "Place in Turkish",
 }

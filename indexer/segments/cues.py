@@ -7,10 +7,10 @@ from functools import cache
 from typing import TypeAlias
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from indexer.arrays import around
+from indexer.pitch.spectrum import SILENT_POWER, power_at
 from indexer.pitch.track import HOP_SAMPLES, SAMPLE_RATE_HZ, hz_to_cents
 
 Rows: TypeAlias = NDArray[np.float32]
@@ -20,11 +20,11 @@ WINDOW_SAMPLES = 1024
 BIN_HZ = np.fft.rfftfreq(WINDOW_SAMPLES, 1 / SAMPLE_RATE_HZ).astype(np.float32)
 LEVEL_REACH = 47  # Levels are relative to the loudest frame within 1.5 s.
 FLOOR = np.float32(1e-6)  # Nothing more than 60 dB below that level is heard.
-SILENT_POWER = 1e-6  # About 110 dB below a full-scale tone.
 SPECTRUM_BANDS, PART_BANDS, DETAIL_BANDS = 40, 16, 8
 HARMONICS = 12
 DETAIL_BINS = 288  # Partials are followed up to 4.5 kHz.
 DETAIL_LAGS = (2, 6)  # 64 and 192 ms
+BATCH_ROWS = 256  # Few enough to stay in the processor's cache.
 STEADY_CENTS = 35
 STEADY_REACHES = (4, 12, 60)  # in frames of pitch
 
@@ -33,31 +33,38 @@ def cues(samples: NDArray[np.float32], hz: NDArray[np.float32]) -> Rows:
     """Shape (len(samples) // CUE_HOP_SAMPLES, cues); each cue is of about unit size."""
     power = _relative_power(samples)
     hz = hz[: 2 * len(power)]
-    melody_hz = hz[::2, None]
-    # 1 on the melody's harmonics, and 0 midway between them or where there is no melody.
-    comb = np.cos(np.float32(np.pi) * BIN_HZ / np.maximum(melody_hz, 1)) ** 2 * (melody_hz > 0)
-    beside = (1 - comb) ** 3
-    log_power = np.log(power + FLOOR)
-    return np.hstack(
-        [
-            _loudness(power @ _mel_bands(SPECTRUM_BANDS)),
-            _loudness((power * comb) @ _mel_bands(PART_BANDS)),
-            _loudness((power * beside) @ _mel_bands(PART_BANDS)),
-            _harmonics(log_power, melody_hz),
-            _partials(log_power[:, :DETAIL_BINS], beside[:, :DETAIL_BINS]),
-            _movement(hz).reshape(len(power), -1),
-        ],
-        dtype=np.float32,
+    batches = (slice(first, first + BATCH_ROWS) for first in range(0, len(power), BATCH_ROWS))
+    spectra, details, besides = zip(
+        *(_spectra(power[x], hz[::2, None][x]) for x in batches), strict=True
     )
+    columns = np.vstack(spectra), _partials(np.vstack(details)), _partials(np.vstack(besides))
+    return np.hstack([*columns, _movement(hz).reshape(len(power), -1)], dtype=np.float32)
+
+
+def _spectra(power: Rows, melody_hz: Rows) -> tuple[Rows, Rows, Rows]:
+    """The cues that one frame gives; and its fine detail, in all and beside the melody."""
+    # 1 on the melody's harmonics, and 0 midway between them or where there is no melody.
+    comb = np.cos(BIN_HZ * (np.float32(np.pi) / np.maximum(melody_hz, 1))) ** 2 * (melody_hz > 0)
+    beside = 1 - comb
+    beside *= beside**2  # Many times faster than a cube.
+    log_power = np.log(power + FLOOR)
+    detail = log_power[:, :DETAIL_BINS] - log_power[:, :DETAIL_BINS] @ _smoother()
+    rows = [
+        _loudness(power @ _mel_bands(SPECTRUM_BANDS)),
+        _loudness((power * comb) @ _mel_bands(PART_BANDS)),
+        _loudness((power * beside) @ _mel_bands(PART_BANDS)),
+        _harmonics(log_power, melody_hz),
+    ]
+    return np.hstack(rows), detail, np.maximum(detail, 0) * beside[:, :DETAIL_BINS]
 
 
 def _relative_power(samples: NDArray[np.float32]) -> Rows:
-    windows = sliding_window_view(np.pad(samples, WINDOW_SAMPLES // 2), WINDOW_SAMPLES)
-    windows = windows[::CUE_HOP_SAMPLES][: len(samples) // CUE_HOP_SAMPLES]
-    power = np.abs(np.fft.rfft(windows * np.hanning(WINDOW_SAMPLES).astype(np.float32))) ** 2
+    centres = CUE_HOP_SAMPLES * np.arange(len(samples) // CUE_HOP_SAMPLES)
+    power = power_at(samples, centres, WINDOW_SAMPLES)
     power[:, :3] = 0  # An offset or a rumble must not set the level.
     level = around(power.max(axis=1), LEVEL_REACH).max(axis=1) + SILENT_POWER
-    return power / level[:, None]
+    power /= level[:, None]
+    return power
 
 
 def _loudness(power: Rows) -> Rows:
@@ -82,20 +89,18 @@ def _harmonics(log_power: Rows, melody_hz: Rows) -> Rows:
     return np.hstack([peaks / 4 + 2, (peaks - troughs) / 4], dtype=np.float32) * (melody_hz > 0)
 
 
-def _partials(log_power: Rows, beside: Rows) -> Rows:
-    """How peaked each band is and how long its peaks stay put: in all, and beside the melody.
+def _partials(detail: Rows) -> Rows:
+    """How peaked each band is, and how long its peaks stay put.
 
     An instrument's partials stay put, a voice's drift, and noise has none.
     """
-    detail = log_power - log_power @ _smoother()
     bands = _mel_bands(DETAIL_BANDS, DETAIL_BINS)
-    columns = []
-    for part in (detail, np.maximum(detail, 0) * beside):
-        energy = part**2 @ bands + 0.05
-        columns.append(np.sqrt(energy) - 1)
-        for lag in DETAIL_LAGS:
-            earlier = np.maximum(np.arange(len(part)) - lag, 0)
-            columns.append(2 * (part * part[earlier]) @ bands / np.sqrt(energy * energy[earlier]))
+    energy = detail**2 @ bands + 0.05
+    columns = [np.sqrt(energy) - 1]
+    for lag in DETAIL_LAGS:
+        earlier = np.maximum(np.arange(len(detail)) - lag, 0)
+        shared = (detail * detail[earlier]) @ bands
+        columns.append(2 * shared / np.sqrt(energy * energy[earlier]))
     return np.hstack(columns)
 
 

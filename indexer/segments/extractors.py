@@ -3,8 +3,8 @@
 | feature | of | holds |
 |---|---|---|
 | `waveform` | recording | for each 64 ms, 255 times the square root of the peak level |
-| `hearing` | recording | for each 64 ms, the odds of singing, speech, instruments and polyphony |
-| `segments` | item | a `Summary` of `segments` and `texture` |
+| `hearing` | recording | for each 64 ms, the odds of each of `hearing.CLASSES` |
+| `segments` | item | a `Summary` of `segments`, `texture` and `vocal_forces` |
 | `melody` | item | its `PitchTrack`, unvoiced wherever a segment is speech or silence |
 """
 
@@ -22,7 +22,7 @@ WAVEFORM = BlockExtractor(
 )
 HEARING = BlockExtractor(
     name="hearing",
-    version=4,
+    version="4.1",
     function="indexer.segments.hearing:hearing",
     inputs=("pitch",),
     hop_samples=FRAME_SAMPLES,
@@ -30,11 +30,11 @@ HEARING = BlockExtractor(
 )
 SEGMENTS = ItemExtractor(
     name="segments",
-    version=1,
+    version="1.1",
     function="indexer.segments.summary:segments",
     optional_inputs=("hearing",),
-    corrections=("segments", "texture"),
-    shows=("texture", "segments"),
+    corrections=("segments", "texture", "vocal_forces"),
+    shows=("texture", "vocal_forces", "segments"),
 )
 MELODY = ItemExtractor(
     name="melody",

@@ -10,23 +10,23 @@ from numpy.typing import NDArray
 from indexer.arrays import runs, sigmoid
 from indexer.features.values import Frames
 from indexer.segments.extractors import FRAME_S
-from indexer.segments.hearing import POLYPHONY, STEPS_PER_NAT
+from indexer.segments.hearing import CLASSES, POLYPHONY, STEPS_PER_NAT
 from indexer.segments.stretches import LABELS, Stretch
 
 Curve: TypeAlias = NDArray[np.floating]  # one value for each frame
 Flags: TypeAlias = NDArray[np.bool_]
 
 VOCAL, INSTRUMENTAL, SPEECH, SILENCE = range(len(LABELS))
-# Chosen on the tuning halves of the benchmark's recordings. Evidence and costs are in nats.
+# Chosen on the recordings of the benchmarks. Evidence and costs are in nats.
 PROBABILITY_FLOOR = 0.02  # No frame is surer than this allows.
 SOUND_BIAS, SOUND_COST = 1.0, 5.0
-SPEECH_BIAS, SPEECH_COST, SPEECH_COST_IN_PAUSE = -1.5, 100.0, 20.0
-VOICE_BIAS, ACCOMPANIED_VOICE_COST, LONE_VOICE_COST = -0.3, 1.0, 40.0
+SPEECH_BIAS, SPEECH_COST, SPEECH_COST_IN_PAUSE = -0.5, 100.0, 20.0
+VOICE_BIAS, ACCOMPANIED_VOICE_COST, LONE_VOICE_COST = -0.6, 1.0, 40.0
 BREATH_S = 2.0  # A shorter pause belongs to the part that it interrupts.
 SHORTEST_SILENCE_S = 0.5
-POLYPHONY_BIAS = -1.5  # A hall's echo can pass for a second part; a real one is seldom in doubt.
+POLYPHONY_BIAS = -0.7  # A hall's echo can pass for a second part; a real one is seldom in doubt.
 TEXTURE_REACH_S = 4.0
-LEAST_MUSIC_S = 2.25  # With less, texture is not judged.
+LEAST_MUSIC_S = 2.25  # With less, neither texture nor the singers are judged.
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,11 +34,14 @@ class Posteriors:
     singing: Curve
     speech: Curve
     instrument: Curve
-    several: Curve
+    several: Curve  # parts
+    group: Curve  # of singers
 
     @classmethod
     def of(cls, hearing: Frames) -> "Posteriors":
-        log_odds = hearing.values.T / STEPS_PER_NAT
+        # Frames are kept while their file is out of reach, and older ones do not count singers.
+        log_odds = np.zeros((len(CLASSES), len(hearing.values)))
+        log_odds[: hearing.values.shape[1]] = hearing.values.T / STEPS_PER_NAT
         log_odds[POLYPHONY] += POLYPHONY_BIAS
         return cls(*sigmoid(log_odds))
 
@@ -83,8 +86,6 @@ def label_frames(posteriors: Posteriors) -> NDArray[np.intp]:
     anything = np.minimum(music + posteriors.speech, 1)
     sound = viterbi(_log_ratio(anything, 1 - anything, SOUND_BIAS), SOUND_COST)
     spoken = _log_ratio(posteriors.speech, music, SPEECH_BIAS)
-    # Music is presumed at both ends, so that a short clip is not speech on little evidence.
-    spoken[[0, -1]] -= SPEECH_COST_IN_PAUSE
     # A singer who mumbles a line is still singing: talk is set off by pauses, or is long.
     speech = viterbi(spoken, np.where(sound, SPEECH_COST, SPEECH_COST_IN_PAUSE))
     # A singer and a band take turns quickly; a lone performer seldom becomes another.
@@ -120,10 +121,21 @@ def find_segments(hearing: Frames) -> list[Stretch]:
     return [Stretch(times_s[a], times_s[b], LABELS[labels[a]]) for a, b in runs(labels)]
 
 
-def polyphony(hearing: Frames, music: list[Stretch]) -> float | None:
-    """The mean chance that several parts sound in these stretches; None if they are too short."""
-    parts = [Posteriors.of(hearing.between(each.start_s, each.end_s)) for each in music]
-    if sum(len(part.music) for part in parts) * FRAME_S < LEAST_MUSIC_S:
+def _heard_in(hearing: Frames, stretches: list[Stretch]) -> Posteriors | None:
+    """None if they are too short to judge."""
+    rows = [hearing.between(each.start_s, each.end_s).values for each in stretches]
+    if sum(map(len, rows)) * FRAME_S < LEAST_MUSIC_S:
         return None
-    several = sum(part.several @ part.music for part in parts)
-    return float(several / sum(part.music.sum() for part in parts))
+    return Posteriors.of(Frames(np.concatenate(rows), FRAME_S))
+
+
+def polyphony(hearing: Frames, music: list[Stretch]) -> float | None:
+    """The mean chance that several parts sound in these stretches."""
+    heard = _heard_in(hearing, music)
+    return float(np.average(heard.several, weights=heard.music)) if heard else None
+
+
+def group_singing(hearing: Frames, sung: list[Stretch]) -> float | None:
+    """The mean chance that several people sing at once in these stretches."""
+    heard = _heard_in(hearing, sung)
+    return float(np.average(heard.group, weights=heard.singing)) if heard else None

@@ -1,41 +1,59 @@
-"""An item's segments and texture, and the part of its pitch track that is music."""
+"""An item's segments, texture and vocal forces, and the part of its pitch track that is music."""
 
 from dataclasses import asdict
 
 from indexer.errors import FonesError
 from indexer.features.values import Frames, Muted, Summary
 from indexer.pitch.track import PitchTrack
-from indexer.segments.labelling import find_segments, polyphony
-from indexer.segments.stretches import MUSIC, segments_from_json
+from indexer.segments.labelling import find_segments, group_singing, polyphony
+from indexer.segments.stretches import MUSIC, Stretch, segments_from_json
 
-TEXTURES = ("monophonic", "polyphonic")
+CHOICES = {"texture": ("monophonic", "polyphonic"), "vocal_forces": ("solo", "group")}
+# Below this a soloist and a group take turns, or the sound does not tell.
+LEAST_PROBABILITY = {"texture": 0.5, "vocal_forces": 0.6}
 
 
 def segments(
-    hearing: Frames | None, corrected_segments: object, corrected_texture: object
+    hearing: Frames | None,
+    corrected_segments: object = None,
+    corrected_texture: object = None,
+    corrected_vocal_forces: object = None,
 ) -> Summary | None:
     """Without sound, as for MIDI, only what a person has said is known."""
-    if corrected_texture not in (None, *TEXTURES):
-        raise FonesError(f"texture is {' or '.join(TEXTURES)}, not {corrected_texture!r}")
+    corrected = {"texture": corrected_texture, "vocal_forces": corrected_vocal_forces}
+    for name, value in corrected.items():
+        if value not in (None, *CHOICES[name]):
+            raise FonesError(f"{name} is {' or '.join(CHOICES[name])}, not {value!r}")
     if corrected_segments is not None:
         found = segments_from_json(corrected_segments)
     elif hearing:
         found = find_segments(hearing)
-    elif corrected_texture:
+    elif any(corrected.values()):
         found = None
     else:
         return None
-    music = [each for each in found or () if each.label in MUSIC]
-    texture, probability = corrected_texture, 1.0
-    if not texture and hearing and (several := polyphony(hearing, music)) is not None:
-        texture, probability = TEXTURES[several > 0.5], round(max(several, 1 - several), 3)
+    judged = _judge(hearing, found or []) if hearing else {}
+    judged |= {name: (value, 1.0) for name, value in corrected.items() if value}
     return Summary(
         {
             "segments": found and [asdict(each) for each in found],
-            "texture": texture,
-            "labels": [["texture", texture, probability]] if texture else [],
+            **{name: judged[name][0] if name in judged else None for name in CHOICES},
+            "labels": [[name, *verdict] for name, verdict in judged.items()],
         }
     )
+
+
+def _judge(hearing: Frames, found: list[Stretch]) -> dict[str, tuple[object, float]]:
+    chances = {
+        "texture": polyphony(hearing, [each for each in found if each.label in MUSIC]),
+        "vocal_forces": group_singing(hearing, [each for each in found if each.label == "vocal"]),
+    }
+    return {
+        name: (CHOICES[name][chance > 0.5], round(probability, 3))
+        for name, chance in chances.items()
+        if chance is not None
+        and (probability := max(chance, 1 - chance)) >= LEAST_PROBABILITY[name]
+    }
 
 
 def melody(pitch: PitchTrack, segments: Summary | None) -> Muted:

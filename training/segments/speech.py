@@ -15,8 +15,9 @@ from indexer.network import Network
 from indexer.pitch.track import SAMPLE_RATE_HZ
 from training.pitch.clip import Array, Random, unit_level
 
-PIPER_SENTENCES = {"en_US-ljspeech-medium": 130, "en_US-john-medium": 170, "en_GB-cori-high": 50}
-LANGUAGES = ("tr", "it", "es", "de", "ro", "fi", "pl", "id")  # All read Latin letters.
+PIPER_SENTENCES = {"en_US-ljspeech-medium": 110, "en_US-john-medium": 130}
+LANGUAGES = ("el", "el", "el", "tr", "tr", "it", "es", "de", "ro", "fi", "pl", "id")
+GREEK = str.maketrans("abdefghiklmnoprstuvyz", "αβδεφγχικλμνοπρστωθηζ")
 ESPEAK_VARIANTS = ("m1", "m2", "m3", "m4", "m7", "f1", "f2", "f3", "f4", "klatt", "klatt3", "croak")
 ONSETS = (*"bdfghklmnprstvyz", "", "", "k", "t", "s", "n", "r", "st", "tr")
 CODAS = (*"nsrlk", *[""] * 9)
@@ -25,7 +26,7 @@ ENGLISH = re.findall(r"[A-Z][a-z ,]{20,130}\.", " ".join(" ".join(topics.values(
 
 def _sentence(rng: Random) -> tuple[str, str]:
     """A language, and a sentence in English or of invented words."""
-    if rng.random() < 0.45:
+    if rng.random() < 0.3:
         return "en-us", str(rng.choice(ENGLISH))
 
     def word() -> str:
@@ -33,7 +34,8 @@ def _sentence(rng: Random) -> tuple[str, str]:
         return "".join(rng.choice(x) for _ in syllables for x in (ONSETS, [*"aaeeiou"], CODAS))
 
     words = [word() + "," * (rng.random() < 0.12) for _ in range(rng.integers(3, 12))]
-    return str(rng.choice(LANGUAGES)), " ".join(words) + rng.choice([*"....?!"])
+    language, text = str(rng.choice(LANGUAGES)), " ".join(words) + rng.choice([*"....?!"])
+    return language, text.translate(GREEK) if language == "el" else text
 
 
 def _with_pause(rng: Random, samples: Array, rate_hz: int) -> Array:

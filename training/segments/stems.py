@@ -1,9 +1,5 @@
-"""Make the stems that `scenes.py` mixes, beside those of `training.pitch.stems`.
+"""The stems that `scenes.py` mixes, beside those of `training.pitch.stems`."""
 
-`python -m training.segments.stems DATA PIPER_VOICES STEMS`
-"""
-
-import argparse
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
@@ -56,20 +52,20 @@ def _excerpt(rng: Random, samples: Array, most_cents: float) -> Array:
     return soxr.resample(samples[first : first + length], speed, 1)[:CLIP_SAMPLES]
 
 
-def _spoken(rng: Random, talk: Source) -> Array:
+def spoken(rng: Random, talk: Source) -> Array:
     if rng.random() < 0.4:
         return _excerpt(rng, talk.samples, 400)
     shift_cents = 0.6 * (rng.uniform(4100, 6200) - _usual_cents(talk))
-    pace, scope = rng.uniform(0.8, 1.25), rng.uniform(0.6, 1.3)
+    pace, scope = rng.uniform(0.75, 1.3), rng.uniform(0.6, 1.5)
     return revoice.vary(rng, talk, pace=pace, shift_cents=shift_cents, scope=scope)
 
 
-def _sung_words(rng: Random, talk: Source, number: int) -> Array:
+def sung_words(rng: Random, talk: Source, number: int) -> Array:
     notes = _tune(rng, number, _usual_cents(talk) + rng.uniform(-300, 1200))
     return revoice.sing(rng, talk, notes, rng.uniform(0.5, 1.4), 0)
 
 
-def _pattered(rng: Random, talk: Source) -> Array:
+def pattered(rng: Random, talk: Source) -> Array:
     near_cents = (_usual_cents(talk) + rng.uniform(3900, 6200)) / 2
     notes = (revoice.patter if rng.random() < 0.7 else revoice.chant)(rng, near_cents)
     return revoice.sing(rng, talk, notes, rng.uniform(0.8, 1.8), rng.uniform(0.1, 1))
@@ -133,7 +129,7 @@ def _single_parts(rng: Random, count: int) -> Iterator[Array]:
         yield from band.render(rng, clips, soundfont)
 
 
-def dry_stems(rng: Random, data: Path, talks: list[Array]) -> dict[str, Iterable[Array]]:
+def _dry_stems(rng: Random, data: Path, talks: list[Array]) -> dict[str, Iterable[Array]]:
     acapella, phrases = data / "makam-acapella", data / "instrument-phrases"
     names = sorted({row["singer"] for row in read_labels(acapella)})
     singers = [revoice.analyse(_joined(acapella, "singer", {name})) for name in names]
@@ -148,9 +144,9 @@ def dry_stems(rng: Random, data: Path, talks: list[Array]) -> dict[str, Iterable
         return (sources[number % len(sources)] for number in range(count))
 
     return {
-        "talk": (_spoken(rng, talk) for talk in cycle(speakers, 800)),
-        "words": (_sung_words(rng, talk, n) for n, talk in enumerate(cycle(speakers, 900))),
-        "patter": (_pattered(rng, talk) for talk in cycle(speakers, 600)),
+        "talk": (spoken(rng, talk) for talk in cycle(speakers, 600)),
+        "words": (sung_words(rng, talk, n) for n, talk in enumerate(cycle(speakers, 600))),
+        "patter": (pattered(rng, talk) for talk in cycle(speakers, 480)),
         "voices": (_varied(rng, singer) for singer in cycle(singers, 700)),
         "solos": (_varied(rng, each) for each in cycle([players, players, clarinets], 400)),
         "notes": (_played(rng, instruments, number) for number in range(500)),
@@ -162,22 +158,8 @@ def dry_stems(rng: Random, data: Path, talks: list[Array]) -> dict[str, Iterable
     }
 
 
-def save(stems: Path, name: str, clips: Iterable[Array]) -> None:
-    np.save(stems / name, np.stack([unit_level(clip).astype(np.float16) for clip in clips]))
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path, help="the folder of data sets")
-    parser.add_argument("voices", type=Path, help="a folder that holds Piper's voices")
-    parser.add_argument("stems", type=Path, help="the folder that training.pitch.stems wrote")
-    arguments = parser.parse_args()
+def make_stems(data: Path, voices: Path, stems: Path) -> None:
     rng = np.random.default_rng(0)
     robots = speech.espeak(rng, 150)
-    talks = [*speech.piper(rng, arguments.voices), robots]
-    for name, clips in dry_stems(rng, arguments.data, talks).items():
-        save(arguments.stems, name, clips)
-
-
-if __name__ == "__main__":
-    main()
+    for name, clips in _dry_stems(rng, data, [*speech.piper(rng, voices), robots]).items():
+        np.save(stems / name, np.stack([unit_level(clip).astype(np.float16) for clip in clips]))

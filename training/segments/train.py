@@ -1,25 +1,28 @@
-"""Train the network: `python -m training.segments.train STEMS MODEL.onnx`."""
+"""The network, and how it is fitted to scenes."""
 
-import argparse
-from pathlib import Path
+from collections.abc import Iterable
+from typing import TypeAlias
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from indexer.pitch.tracker import track_pitch
-from indexer.segments.cues import PART_BANDS, SPECTRUM_BANDS, cues
-from indexer.segments.hearing import CLASSES
+from indexer.segments.cues import PART_BANDS, SPECTRUM_BANDS
+from indexer.segments.hearing import CLASSES, SINGING
 from training.export import export
-from training.pitch.clip import Array
+from training.pitch.clip import Array, Random
 from training.pitch.muon import Muon
-from training.segments.scenes import Stage
+from training.segments.scenes import DOUBTED
 
-SCENES, STEPS, BATCH = 11_500, 6000, 16
-WIDTH = 80
+Examples: TypeAlias = tuple[Array, Array]  # the cues of scenes, and their truth
+
+STEPS, BATCH_FRAMES = 9000, 2048
+LENGTHS = (48, 64, 64, 96)  # in frames; short ones teach the ends of a clip
+WIDTH = 96
 DILATIONS = (1, 2, 4, 8, 16, 1)
 MUON_RATE, ADAM_RATE = 0.01, 0.003
+SINGING_WEIGHT, DOUBTED_WEIGHT = 2.0, 0.15
 SPECTRAL_CUES = SPECTRUM_BANDS + 2 * PART_BANDS
 
 
@@ -47,16 +50,6 @@ class Network(nn.Module):
         return self.decide(state)
 
 
-def examples(stage: Stage, count: int) -> tuple[Array, Array]:
-    """The cues of so many scenes, as the real tracker hears them, and their truth."""
-    rows, truths = [], []
-    for _ in range(count):
-        scene = stage.scene()
-        rows.append(cues(scene.samples, track_pitch(scene.samples)).astype(np.float16))
-        truths.append(scene.truth[2::4].astype(np.int8))
-    return np.stack(rows), np.stack(truths)
-
-
 def _disturb(rows: Tensor) -> Tensor:
     """Colour each scene's spectrum and hide some cues, so that no one timbre is relied on."""
     knots = 0.25 * torch.randn(len(rows), 1, 8)
@@ -66,38 +59,42 @@ def _disturb(rows: Tensor) -> Tensor:
     return rows * functional.dropout(torch.ones(len(rows), 1, rows.shape[2]), 0.1)
 
 
-def train(rows: Array, truths: Array, steps: int) -> bytes:
+def _batch(rows: Array, truths: Array, rng: Random) -> tuple[Tensor, Tensor]:
+    """Stretches of scenes, each at a pace of its own."""
+    length = int(rng.choice(LENGTHS))
+    chosen = rng.integers(len(rows), size=(BATCH_FRAMES // length, 1))
+    pace = 2 ** (rng.uniform(-0.25, 0.25, chosen.shape) * (rng.random(chosen.shape) < 0.5))
+    first = rng.uniform(0, rows.shape[1] - 2 * length * pace)
+    places = (first + pace * np.arange(2 * length)).astype(int)
+    batch, truth = rows[chosen, places], truths[chosen, places[:, 1::2] // 2]
+    return _disturb(torch.from_numpy(batch).float()), torch.from_numpy(truth).float()
+
+
+def _loss(log_odds: Tensor, truth: Tensor) -> Tensor:
+    """Some instrumental clips have voices too: where the network hears one, it is left be."""
+    doubted = truth == DOUBTED
+    sung = log_odds[..., SINGING].detach().sigmoid().mean(dim=1)[:, None, None]
+    weight = torch.where(doubted, DOUBTED_WEIGHT * (1 - sung) ** 2, (truth >= 0).float())
+    weight[..., SINGING] *= SINGING_WEIGHT
+    target = 0.005 + 0.99 * (truth == 1)
+    return functional.binary_cross_entropy_with_logits(log_odds, target, weight=weight)
+
+
+def train(examples: Iterable[Examples]) -> bytes:
+    rows, truths = map(np.concatenate, zip(*examples, strict=True))
+    rng = np.random.default_rng(0)
+    torch.manual_seed(0)
     network = Network(rows.shape[2])
     matrices = [each for each in network.parameters() if len(each) == WIDTH and each.ndim == 2]
     muon = Muon(list(matrices))
     adam = torch.optim.Adam(each for each in network.parameters() if each not in set(matrices))
-    for step in range(steps):
-        chosen = torch.randint(len(rows), (BATCH,)).numpy()
-        batch, truth = (torch.from_numpy(each[chosen]).float() for each in (rows, truths))
-        batch = _disturb(batch)
-        with torch.autocast("cpu", torch.bfloat16):
-            log_odds = network(batch)
-        loss = functional.binary_cross_entropy_with_logits(
-            log_odds.float(), 0.005 + 0.99 * truth.clip(0), weight=(truth >= 0).float()
-        )
+    for step in range(STEPS):
+        batch, truth = _batch(rows, truths, rng)
         network.zero_grad()
-        loss.backward()
-        pace = min((step + 1) / 50, 1, 1.5 * (1 - step / steps))
+        pace = min((step + 1) / 50, 1, 1.5 * (1 - step / STEPS))
+        with torch.autocast("cpu", torch.bfloat16):
+            _loss(network(batch).float(), truth).backward()
+            muon.step(MUON_RATE * pace)
         adam.param_groups[0]["lr"] = ADAM_RATE * pace
         adam.step()
-        muon.step(MUON_RATE * pace)
     return export(network, (1, 2, rows.shape[2]), varying=(1,))
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("stems", type=Path, help="the folder that training.segments.stems wrote")
-    parser.add_argument("model", type=Path, help="the file to write")
-    arguments = parser.parse_args()
-    torch.manual_seed(0)
-    stage = Stage(arguments.stems, np.random.default_rng(0))
-    arguments.model.write_bytes(train(*examples(stage, SCENES), STEPS))
-
-
-if __name__ == "__main__":
-    main()

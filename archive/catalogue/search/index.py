@@ -34,7 +34,7 @@ T = TypeVar("T")
 
 ID_MARK = "§"  # No word holds it, so that a short word does not find the ids that it begins.
 _TERM_MARK = "¤"
-_WITH_TERMS = ("instrument", "texture", "decade")  # Their values have names of our own making.
+_WITH_TERMS = ("instrument", "texture", "vocal_forces", "decade")  # We name their values.
 _BATCH_ITEMS = 1_000
 _ONLY_FACETS = ("access", "kind", "decade")
 _COLUMNS = ("id", "is_container", "title", "file_performer", "kind", "access", "stem")

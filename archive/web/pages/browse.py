@@ -10,7 +10,10 @@ from archive.store.fields import is_facet, standard_field
 from archive.web.charts.items import entry_of
 from archive.web.request import PAGE_ITEMS, PageRequest
 
-FACETS = ("tradition", "makam", "instrument", "place", "decade", "performer", "texture", "cluster")
+FACETS = (
+    *("tradition", "makam", "instrument", "place", "decade", "performer"),
+    *("texture", "vocal_forces", "cluster"),
+)
 
 
 def chosen_facets(request: PageRequest) -> list[str]:

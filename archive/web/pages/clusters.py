@@ -26,7 +26,9 @@ def overview(request: PageRequest) -> Response:
         "clusters.html",
         clustering=clustering,
         is_clear=clustering.silhouette >= CLEAR_SILHOUETTE,
-        fields=list(dict.fromkeys(["tradition", "makam", "instrument", "texture", *fields])),
+        fields=list(
+            dict.fromkeys(["tradition", "makam", "instrument", "texture", "vocal_forces", *fields])
+        ),
         table=table,
         rows=list(table.rows.items())[:_TABLE_ROWS],
         curves={

@@ -69,6 +69,19 @@ def test_a_proposal_changes_nothing_and_acceptance_makes_items(archive, ingested
     assert not archive.item("tape.wav").is_container
 
 
+def test_a_person_says_who_sings_each_song_and_it_is_a_facet(archive):
+    archive.edit("tape.wav", {"vocal_forces": "solo"})
+    first, second, _ = (song.id for song in archive.split("tape.wav", accept=True).songs)
+    with pytest.raises(FonesError, match="solo or group"):
+        archive.correct(first, "vocal_forces", "duet")
+    archive.correct(second, "vocal_forces", "group")
+    assert archive.show(second).features["vocal_forces"] == "group"
+    for found in (archive.search(where={"vocal_forces": "group"}), archive.search("ομαδικό")):
+        assert [hit.item.id for hit in found.hits] == [second]
+    (facet,) = archive.search(facets=["vocal_forces"]).facets.values()
+    assert [each.value for each in facet] == ["group"]
+
+
 @pytest.mark.parametrize("kind", ["items", "segments", "motifs"])
 def test_labels_that_come_back_unedited_change_nothing(archive, apply, tmp_path, kind):
     apply("motifs", "tape.wav", (3, 6, "A"), (17, 20, "A"))

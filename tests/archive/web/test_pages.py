@@ -31,6 +31,7 @@ def test_every_page_answers_and_text_stays_text(demo, pages, visit, which, langu
 def test_the_demo_fills_every_page(demo, visit):
     visitor = visit(demo.folder)
     facets = visitor.get("/search.json").json()["facets"]
+    assert [each["value"] for each in facets.pop("vocal_forces")] == ["solo"]
     assert len(facets) == 9
     assert all(len(values) > 1 for values in facets.values())
     assert len(re.findall('href="/families/', visitor.get("/families").text)) == 3

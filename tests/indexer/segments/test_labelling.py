@@ -15,18 +15,19 @@ from indexer.segments.summary import melody, segments
 
 YES, NO = 40, -40
 HEARD = {
-    "song": (YES, NO, NO, NO),
-    "talk": (NO, YES, NO, NO),
-    "flute": (NO, NO, YES, NO),
-    "band": (NO, NO, YES, YES),
-    "song and band": (YES, NO, YES, YES),
-    "pause": (NO, NO, NO, NO),
+    "song": (YES, NO, NO, NO, NO),
+    "choir": (YES, NO, NO, YES, YES),
+    "talk": (NO, YES, NO, NO, YES),
+    "flute": (NO, NO, YES, NO, NO),
+    "band": (NO, NO, YES, YES, YES),
+    "song and band": (YES, NO, YES, YES, NO),
+    "pause": (NO, NO, NO, NO, YES),
 }
 
 
 def heard(*parts, start_s=0.0):
     rows = [HEARD[name] for name, length_s in parts for _ in range(round(length_s / FRAME_S))]
-    return Frames(np.array(rows, dtype=np.int8).reshape(-1, 4), FRAME_S, start_s)
+    return Frames(np.array(rows, dtype=np.int8).reshape(-1, 5), FRAME_S, start_s)
 
 
 def labels(*parts):
@@ -78,15 +79,35 @@ def test_talk_that_is_long_needs_no_pause():
     ],
 )
 def test_texture_is_judged_on_music_alone(parts, texture):
-    values = segments(heard(*parts), None, None).values
+    values = segments(heard(*parts)).values
     assert values["texture"] == texture
-    assert [label[1] for label in values["labels"]] == ([texture] if texture else [])
+    assert {name: value for name, value, _ in values["labels"]}.get("texture") == texture
+
+
+@pytest.mark.parametrize(
+    ("parts", "forces"),
+    [
+        ([("song and band", 4), ("band", 30), ("talk", 20)], "solo"),
+        ([("song", 3), ("choir", 20)], "group"),
+        ([("song", 10), ("choir", 10)], None),
+        ([("band", 20)], None),
+    ],
+)
+def test_singers_are_counted_only_while_they_sing(parts, forces):
+    values = segments(heard(*parts)).values
+    assert values["vocal_forces"] == forces
+    assert {name: value for name, value, _ in values["labels"]}.get("vocal_forces") == forces
+
+
+def test_frames_from_before_singers_were_counted_still_give_a_texture():
+    values = segments(Frames(heard(("choir", 9)).values[:, :4], FRAME_S)).values
+    assert (values["texture"], values["vocal_forces"]) == ("polyphonic", None)
 
 
 def test_the_melody_lacks_speech_unless_a_person_says_it_is_sung():
     hearing = heard(("talk", 6.4), ("pause", 1.28), ("song", 6.4), start_s=32)
     pitch = PitchTrack(np.full(880, 220, dtype=np.float32), 32)
-    muted = melody(pitch, segments(hearing, None, None)).applied_to(pitch)
+    muted = melody(pitch, segments(hearing)).applied_to(pitch)
     assert np.flatnonzero(muted.hz).tolist() == list(range(480, 880))
     sung = [{"start_s": 32, "end_s": 47, "label": "vocal"}]
     assert melody(pitch, segments(hearing, sung, None)).applied_to(pitch).hz.all()

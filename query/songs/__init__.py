@@ -1,0 +1,1 @@
+"""Where the songs on a tape start and end."""
