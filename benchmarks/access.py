@@ -12,7 +12,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import count, product
 from pathlib import Path
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 from hypothesis import HealthCheck, Phase, settings
@@ -26,7 +26,7 @@ from hypothesis.stateful import (
 )
 
 from archive import Archive, FonesError
-from archive.catalogue.items import Item
+from archive.catalogue.items import Item, load_items
 from archive.demo.files import write_wav
 from archive.store.log import Change
 from benchmarks.harness import Figure
@@ -52,6 +52,7 @@ _PIPELINE = Pipeline(with_inputs(EXTRACTORS, [INDEXED_MELODY]))  # The others de
 _ANY = st.integers(0, 11)  # Picks from whatever there is.
 _LEVEL = st.sampled_from(("public", *LEVELS))
 _SPAN = st.lists(st.integers(0, SECONDS), min_size=2, max_size=2, unique=True).map(sorted)
+_PLACE = st.tuples(_SPAN.map(tuple), st.sampled_from(("", "left", "right")))
 
 
 @dataclass(frozen=True)
@@ -108,7 +109,7 @@ class Archivist(RuleBasedStateMachine):
         self.tally["sequences"] += 1
 
     def items(self) -> list[Item]:
-        return [self.archive.item(each) for each in self.archive.item_ids()]
+        return list(load_items(self.archive.database, self.archive.item_ids()).values())
 
     def pick(self, number: int) -> Item | None:
         ids = self.archive.item_ids()
@@ -169,10 +170,63 @@ class Archivist(RuleBasedStateMachine):
         )
         entry = self.attempt(lambda: self.archive.ingest(self.tapes, metadata=path))
         for item, level in chosen.values():
-            last, made_in = self.cells.get((table, item.id), (None, 0))
-            if level != last or (made_in in self.undone and level != "restricted"):
-                self.note(entry, item, level)
-                self.cells[table, item.id] = level, entry or 0
+            self.note_cell(table, entry, item, level)
+
+    def note_cell(self, table: str, entry: int | None, item: Item, level: str) -> None:
+        """One that is as it was last imported decides nothing."""
+        last, made_in = self.cells.get((table, item.id), (None, 0))
+        if level != last or (made_in in self.undone and level != "restricted"):
+            self.note(entry, item, level)
+            self.cells[table, item.id] = level, entry or 0
+
+    @rule(
+        file=st.sampled_from(list(SOUND_OF)),
+        rows=st.dictionaries(_PLACE, st.none() | _LEVEL, min_size=1, max_size=3),
+    )
+    def import_track_list(
+        self, file: str, rows: dict[tuple[tuple[int, int], str], str | None]
+    ) -> None:
+        """Each row has a title of its own, by which its song is found afterwards."""
+        titled = {next(self.names): row for row in rows.items()}
+        lines = (
+            f"{file},{start},{end},{channel},{level or ''},{title}\n"
+            for title, (((start, end), channel), level) in titled.items()
+        )
+        (path := self.folder / "songs.csv").write_text(
+            f"file,start,end,channel,access,title\n{''.join(lines)}"
+        )
+        before = self.items()
+        self.follow(entry := self.attempt(lambda: self.archive.import_metadata(path)), before)
+        songs = {each.title: each for each in self.items()}
+        for title, (_, level) in titled.items():
+            if level and title in songs:
+                self.note_cell(path.stem, entry, songs[title], level)
+                self.tally["rows of track lists that set an access"] += 1
+
+    @rule(
+        where=st.tuples(st.just("access"), _LEVEL) | st.just(("lyrics", "Lyrics")),
+        level=_LEVEL,
+        corrections=st.sampled_from(({}, {}, {"channel": "right"}, {"speed": 2})),
+        dry_run=st.sampled_from((False, False, False, True)),
+    )
+    def edit_where(
+        self, where: tuple[str, str], level: str, corrections: dict[str, Any], dry_run: bool
+    ) -> None:
+        before, chosen, done = self.items(), self.archive.item_ids([where]), []
+        entry = self.attempt(
+            lambda: done.append(
+                self.archive.edit_many(
+                    {"access": level}, where=[where], corrections=corrections, dry_run=dry_run
+                )
+            )
+        )
+        if dry_run or not done:
+            assert (entry, self.items()) == (None, before)
+            return
+        self.follow(entry, before)
+        for item in (each for each in self.songs() if each.id in chosen):
+            self.note(entry, item, level)
+            self.tally["items edited by a filter"] += 1
 
     @rule(number=_ANY, spans=st.lists(st.tuples(_SPAN, st.none() | _ANY), min_size=1, max_size=3))
     def label(self, number: int, spans: list[tuple[list[int], int | None]]) -> None:
