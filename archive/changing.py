@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from itertools import chain
 
 from archive.catalogue.changes import ChangeSet
@@ -13,6 +14,7 @@ from archive.workspace import Workspace
 from indexer.errors import FonesError
 
 _REGROUPING = {computed.REJECTIONS, families.CORRECTIONS, families.NAMES}
+_BRIEF_WORK_S = 2.0  # So long other edits may wait while sound is read: about 100 s of it.
 
 
 @contextmanager
@@ -33,21 +35,47 @@ def changing(
         if any(changes.recordings) or computed.REJECTIONS in changes.tables:
             _recompute(workspace, changes)
         if any(changes.recordings):
-            songs = (
-                items.on_recording(database, each) for each in filter(None, changes.recordings)
-            )
-            keep_up(database, workspace.indexes, only=set(chain(*songs)))
-            database.after_commit(workspace.indexes.catch_up)
+            _find_variants(workspace, changes)
         elif changes.tables & _REGROUPING or sway_offers(changes.fields):
             regroup(database)
 
 
+def _find_variants(workspace: Workspace, changes: ChangeSet) -> None:
+    database = workspace.database
+    songs = (items.on_recording(database, each) for each in filter(None, changes.recordings))
+    keep_up(database, workspace.indexes, only=set(chain(*songs)))
+    database.after_commit(workspace.indexes.catch_up)
+
+
 def _recompute(workspace: Workspace, changes: ChangeSet) -> None:
+    """Much sound is not read while others wait. Its items have no features until it has been."""
     # Imported here, since an edit of words needs none of them.
+    from archive.ingest.refresh import refresh, work_on_recording_s
+    from archive.ingest.runner import Runner
+    from archive.studies.classifiers import suggest_for_some
+
+    database = workspace.database
+    work_s = sum(work_on_recording_s(database, x) for x in filter(None, changes.recordings))
+    is_brief = work_s <= _BRIEF_WORK_S
+    for failure in refresh(Runner(workspace), changes.recordings, from_files=is_brief).files:
+        raise FonesError(failure.detail)
+    suggest_for_some(database, changes.count)  # Not all that an ingest has brought.
+    if not is_brief:
+        database.after_commit(partial(_read_sound, workspace, changes))
+
+
+def _read_sound(workspace: Workspace, changes: ChangeSet) -> None:
     from archive.ingest.refresh import refresh
     from archive.ingest.runner import Runner
     from archive.studies.classifiers import suggest_for_some
 
-    for failure in refresh(Runner(workspace), changes.recordings).files:
-        raise FonesError(failure.detail)
-    suggest_for_some(workspace.database, changes.count)  # Not all that an ingest has brought.
+    report = refresh(Runner(workspace, keeps_indexes=False), changes.recordings)
+    if report.reanalysed:
+        with workspace.database.transaction():
+            suggest_for_some(workspace.database, changes.count)
+            _find_variants(workspace, changes)
+    for failure in report.files:
+        raise FonesError(
+            f"the change was kept, but the sound could not be analysed again ({failure.detail}); "
+            "run `archive ingest`, or `archive undo`"
+        )

@@ -31,6 +31,7 @@ def correct_playback(changes: ChangeSet, item_id: str, name: str, value: Any) ->
     if not item.recording_id:
         raise FonesError(f"it has no recording yet, and so no {name}")
     on_tape = items.on_recording(database, item.recording_id) if item.is_container else [item.id]
+    changes.recordings.add(item.recording_id)  # Said again, it ends an analysis that was cut off.
     if name == SPEED:
         speed = None if value is None else speed_named(value)
         check_duration(((item.end_s or 0) - item.start_s) / (speed or 1))

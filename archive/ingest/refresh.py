@@ -48,12 +48,15 @@ def load_job(
     return Job(path, kind_of(database, recording_id), features, spans, stream=stream)
 
 
-def work_on_recording_s(database: Database, recording_id: str) -> float:
+def work_on_recording_s(database: Database, recording_id: str, *, from_file: bool = True) -> float:
     duration_s = file_fact(database, recording_id, "duration_s") or 0
-    return work_on_sound_s(duration_s, decoded=kind_of(database, recording_id) == "audio")
+    decoded = from_file and kind_of(database, recording_id) == "audio"
+    return work_on_sound_s(duration_s, decoded=decoded)
 
 
-def for_present_items(runner: Runner, recording_id: str, result: Result) -> Result:
+def for_present_items(
+    runner: Runner, recording_id: str, result: Result, *, from_files: bool = True
+) -> Result:
     """A result, fitted to the items as they are now. Call it in the transaction that stores it.
 
     Only an item that was added, moved or corrected meanwhile is computed again, from the frames;
@@ -63,7 +66,7 @@ def for_present_items(runner: Runner, recording_id: str, result: Result) -> Resu
         return result
     database = runner.database
     now = load_job(database, recording_id, None, afresh=True)
-    if any(each.playback != AS_IT_IS for each in now.spans):
+    if from_files and any(each.playback != AS_IT_IS for each in now.spans):
         stream = result.facts.technical.get("stream") if result.facts else None
         now = replace(
             now,
@@ -85,18 +88,23 @@ def paths_to_read(database: Database, recording_ids: Collection[str]) -> dict[st
     return {x: None if x in outdated else locations.readable_path(x) for x in recording_ids}
 
 
-def refresh(runner: Runner, only: Collection[str | None] | None = None) -> IngestReport:
-    """Bring every recording up to date, or only those with these ids."""
+def refresh(
+    runner: Runner, only: Collection[str | None] | None = None, *, from_files: bool = True
+) -> IngestReport:
+    """Bring every recording up to date, or only those with these ids.
+
+    Unless `from_files`, whatever needs its file is left as if that were out of reach.
+    """
     database = runner.database
     stale = stale_recordings(database, runner.pipeline)
     in_use = [x for x in stale if (only is None or x in only) and items.on_recording(database, x)]
-    paths = paths_to_read(database, in_use)
+    paths = paths_to_read(database, in_use) if from_files else dict.fromkeys(in_use)
     due = [each for each, path in paths.items() if path or not stale[each]]
     complete: list[bool] = []
     failures, read_again = [], {}
 
     def store(recording_id: str, result: Result) -> None:
-        result = for_present_items(runner, recording_id, result)
+        result = for_present_items(runner, recording_id, result, from_files=from_files)
         if isinstance(result, FonesError):
             path = paths[recording_id] or Path(recording_id)
             failures.append(FileResult(path, Outcome.FAILED, str(result)))
@@ -108,7 +116,7 @@ def refresh(runner: Runner, only: Collection[str | None] | None = None) -> Inges
 
     runner.run(
         "Updating features",
-        {each: work_on_recording_s(database, each) for each in due},
+        {each: work_on_recording_s(database, each, from_file=from_files) for each in due},
         lambda recording_id: load_job(database, recording_id, paths[recording_id]),
         store,
     )

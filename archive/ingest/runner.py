@@ -1,5 +1,6 @@
 """The loop that every stage of an ingest shares: prepare a batch, analyse it, store it."""
 
+import math
 import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import closing
@@ -29,12 +30,14 @@ class Runner:
         on_progress: OnProgress = None,
         workers: int | None = None,
         scheduler: str | None = None,
+        *,
+        keeps_indexes: bool = True,
     ) -> None:
         self.database, self.pipeline = workspace.database, workspace.pipeline
         self.report_progress = on_progress or (lambda _: None)
         self.indexes = workspace.indexes
         self._workers, self._scheduler = workers, scheduler
-        self._index_due = time.monotonic() + _INDEX_INTERVAL_S
+        self._index_due = time.monotonic() + (_INDEX_INTERVAL_S if keeps_indexes else math.inf)
 
     def run(
         self,

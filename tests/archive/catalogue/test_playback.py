@@ -3,15 +3,17 @@
 import numpy as np
 import pytest
 
-from archive import Archive, FonesError
+from archive import Archive, FonesError, changing
 from archive.demo.files import write_midi, write_wav
 from archive.demo.tunes import compose, perform
+from archive.ingest import workers
 from archive.listening.synthesis import render
 from archive.splitting.tape import Song
 from benchmarks.sound_files import write_streams
 from indexer.pitch.track import SAMPLE_RATE_HZ
 from indexer.sources.audio import read_samples
 from indexer.sources.playback import MIX, Channels
+from indexer.store import database
 
 SONG_S = 10
 TRACKS = [perform(compose(x, tonic_hz=160 + 50 * x)).between(0, SONG_S) for x in (1, 2)]
@@ -237,3 +239,29 @@ def test_an_access_is_decided_on_the_channel_that_is_chosen_with_it(archive, two
     assert [done.json[0][x] for x in ("channel", "published_as")] == [2, "public"]
     archive.correct(two_track, "channel", "left")
     assert archive.item(two_track).published_as == "restricted"
+
+
+@pytest.mark.parametrize("is_cut_off", [False, True])
+def test_others_edit_while_a_long_tape_is_heard_again(archive, slow, monkeypatch, is_cut_off):
+    monkeypatch.setattr(changing, "_BRIEF_WORK_S", 0)
+    monkeypatch.setattr(database, "WRITER_WAIT_S", 0.1)
+    attempt, read = workers._attempt, []
+
+    def edit_meanwhile(pipeline, job):
+        if job.path and not read:
+            read.append(job.path)
+            with Archive(archive.folder) as other:
+                assert other.feature(slow, "pitch") is None  # Not that of the old speed.
+                other.edit(slow, {"title": "Meanwhile"})
+            if is_cut_off:
+                raise KeyboardInterrupt
+        return attempt(pipeline, job)
+
+    monkeypatch.setattr(workers, "_attempt", edit_meanwhile)
+    if is_cut_off:
+        with pytest.raises(KeyboardInterrupt):
+            archive.correct(slow, "speed", 2)
+    archive.correct(slow, "speed", 2)
+    assert (archive.item(slow).title, len(archive.history())) == ("Meanwhile", 2)
+    assert follows(archive.feature(slow, "pitch"), TRACKS[0]) > 0.9
+    assert archive.query(TRACKS[1]).found
