@@ -11,6 +11,7 @@ from indexer.segments.stretches import MUSIC, Stretch, segments_from_json
 CHOICES = {"texture": ("monophonic", "polyphonic"), "vocal_forces": ("solo", "group")}
 # Below this a soloist and a group take turns, or the sound does not tell.
 LEAST_PROBABILITY = {"texture": 0.5, "vocal_forces": 0.6}
+LEAST_SUNG_SHARE = 0.4  # In less of the music than this, the singer may well be a fiddle.
 
 
 def segments(
@@ -44,10 +45,12 @@ def segments(
 
 
 def _judge(hearing: Frames, found: list[Stretch]) -> dict[str, tuple[object, float]]:
-    chances = {
-        "texture": polyphony(hearing, [each for each in found if each.label in MUSIC]),
-        "vocal_forces": group_singing(hearing, [each for each in found if each.label == "vocal"]),
-    }
+    music = [each for each in found if each.label in MUSIC]
+    sung = [each for each in music if each.label == "vocal"]
+    sung_s, music_s = (sum(each.end_s - each.start_s for each in x) for x in (sung, music))
+    chances = {"texture": polyphony(hearing, music)}
+    if sung_s >= LEAST_SUNG_SHARE * music_s:
+        chances["vocal_forces"] = group_singing(hearing, sung)
     return {
         name: (CHOICES[name][chance > 0.5], round(probability, 3))
         for name, chance in chances.items()

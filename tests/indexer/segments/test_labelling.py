@@ -87,7 +87,8 @@ def test_texture_is_judged_on_music_alone(parts, texture):
 @pytest.mark.parametrize(
     ("parts", "forces"),
     [
-        ([("song and band", 4), ("band", 30), ("talk", 20)], "solo"),
+        ([("song and band", 9), ("band", 10), ("talk", 20)], "solo"),
+        ([("song and band", 4), ("band", 30)], None),
         ([("song", 3), ("choir", 20)], "group"),
         ([("song", 10), ("choir", 10)], None),
         ([("band", 20)], None),
