@@ -1,6 +1,6 @@
 """`Archive.places` and `Archive.people`. A record is named by its id, or by any of its names."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -137,6 +137,12 @@ class People(_Records):
         with self._changing("separation of a namesake", person, "from") as (changes, record):
             other = editing.separate(changes, record, self._chosen(items, where) or ())
         return self.find(other.id)
+
+    def masking(self, items: Collection[str] = (), *, field: str = "") -> Callable[[str], str]:
+        """Puts public names into a figure's words, which are of these items' ids or this field."""
+        from archive.catalogue.disclosure import masking
+
+        return masking(self._database, items, field=field)
 
     def alike(self, person: str) -> Sequence[Listed]:
         """The others who may be this person, by the sound of their names."""

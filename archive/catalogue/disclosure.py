@@ -1,14 +1,15 @@
 """The one rule of which words others may be shown. Whatever is not named here stays behind."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 
 from archive.catalogue.authorities.linking import Mention, mentions
-from archive.catalogue.authorities.public_names import public_names
+from archive.catalogue.authorities.public_names import WITHHELD, public_names
 from archive.catalogue.authorities.reading import records_named
 from archive.catalogue.authorities.records import PERSON, Record, register
 from archive.catalogue.items import Item
 from archive.catalogue.timeline import PUBLIC
 from archive.store.fields import AWAITED_FILE, COMPUTED_FIELDS, NOT_FIELDS, stored_field
+from archive.text.names import read_person
 from indexer.errors import FonesError
 from indexer.store.database import Database
 
@@ -38,8 +39,23 @@ def disclosed(item: Item, added: Collection[str] = ()) -> dict[str, tuple[str, .
 
 def masked(database: Database, item: Item, text: str) -> str:
     """Any further text about an item, with public names in place of hidden ones."""
-    people = mentions(database, [item.id], [PERSON])[item.id]
-    return public_names(register(database, PERSON)).text(text, people)
+    return masking(database, [item.id])(text)
+
+
+def masking(
+    database: Database, item_ids: Collection[str] = (), *, field: str = ""
+) -> Callable[[str], str]:
+    """The same for texts about several items, or for the values of a field."""
+    hidden = public_names(register(database, PERSON))
+    people = [x for own in mentions(database, item_ids, [PERSON]).values() for x in own]
+
+    def mask(text: str) -> str:
+        named = records_named(database, PERSON, text) if field in PERSON.fields else ()
+        if not named:
+            return hidden.text(text, people)
+        return hidden.value(Mention(field, text, read_person(text).name, (), named)) or WITHHELD
+
+    return mask
 
 
 def public_name_of(database: Database, people: Sequence[Record]) -> str:

@@ -46,15 +46,15 @@ def cluster(
         field_named(opened.database, by)  # A mistyped field must not cost the stored clusters.
         clustering = opened.cluster(features=features, method=method, k=k, where=conditions(where))
         table, places = opened.cluster_table(by), opened.cluster_map()
-    if json:
-        say_json(clustering.as_json() | {"table": table.as_json(), "items": places.as_json()})
-    else:
-        _print_clusters(clustering)
-        _print_table(table)
-    if plot:
-        from archive.plots.studies import plot_clusters
+        if json:
+            say_json(clustering.as_json() | {"table": table.as_json(), "items": places.as_json()})
+        else:
+            _print_clusters(clustering)
+            _print_table(table)
+        if plot:
+            from archive.plots.studies import plot_clusters
 
-        plot_clusters(clustering, places, table, plot)
+            plot_clusters(clustering, places, table, plot, opened.people.masking(field=table.field))
 
 
 def _print_clusters(clustering: "Clustering") -> None:

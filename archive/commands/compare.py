@@ -51,7 +51,7 @@ def compare(
             if plot:
                 from archive.plots.similarity import plot_groups
 
-                plot_groups(comparison, plot)
+                plot_groups(comparison, plot, opened.people.masking(field=comparison.field))
             return comparison
 
         as_json = (lambda comparison: comparison.as_json()) if json else None

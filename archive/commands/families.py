@@ -75,10 +75,12 @@ def _plot(
     from archive.plots.studies import plot_families
     from archive.plots.variants import plot_stack
 
+    mask = opened.people.masking([x for each in shown for x in each.member_ids])
     if is_asked and len(shown) == 1 and (stack := opened.family_stack(shown[0].id)):
-        plot_stack(shown[0], stack, {row.id: opened.item(row.id) for row in stack.rows}, path)
+        items = {row.id: opened.item(row.id) for row in stack.rows}
+        plot_stack(shown[0], stack, items, path, mask=mask)
     else:
-        plot_families(shown, path)
+        plot_families(shown, path, mask)
 
 
 def _asked_json(asked: _Asked) -> dict[str, Any]:

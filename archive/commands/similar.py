@@ -44,7 +44,8 @@ def similar(
             if plot and answers:
                 from archive.plots.similarity import plot_similar
 
-                plot_similar(answers, plot)
+                shown = [x.id for each in answers for x in each.matches]
+                plot_similar(answers, plot, opened.people.masking(shown))
 
 
 def print_similar(answer: "Answer") -> None:

@@ -48,7 +48,7 @@ def train(
             if plot:
                 from archive.plots.studies import plot_training
 
-                plot_training(training, plot)
+                plot_training(training, plot, opened.people.masking(field=training.field))
             return training
 
         answer_each([field], learn, (lambda each: each.as_json()) if json else None, _print)

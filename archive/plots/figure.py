@@ -23,6 +23,7 @@ LABEL_LETTERS = 28
 MOST_NUMBERED_CELLS = 30  # along either side of a table
 
 Say = Callable[..., str]  # Translates a text, and fills it in.
+Mask = Callable[[str], str]  # Puts public names in place of hidden ones.
 
 _STYLE: dict[Any, Any] = {
     "axes.prop_cycle": cycler(color=COLOURS),

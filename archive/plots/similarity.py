@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure, SubFigure
 
-from archive.plots.figure import Say, count_table, figure, label
+from archive.plots.figure import Mask, Say, count_table, figure, label
 from archive.plots.variants import INK, PALE, draw_alignment, performance
 from archive.queries.answers import Answer
 from archive.queries.similar import Comparison
@@ -20,14 +20,14 @@ MOST_CURVES = 6  # Past this, the distributions are drawn as a table.
 MARKERS = dict(zip(KINDS, "os^D", strict=True))
 
 
-def plot_similar(answers: Sequence[Answer], path: str | Path) -> None:
+def plot_similar(answers: Sequence[Answer], path: str | Path, mask: Mask = str) -> None:
     """For each answer, the matches' scores as bars, and each part's as a mark."""
     answers = answers[:MOST_ANSWERS]
     heights_in = [0.9 + 0.22 * min(len(answer.matches), MOST_MATCHES) for answer in answers]
     with figure(path, sum(heights_in)) as drawn:
         panels = drawn.subplots(len(answers), squeeze=False, height_ratios=heights_in)[:, 0]
         for axes, answer in zip(panels, answers, strict=True):
-            _matches(axes, answer)
+            _matches(axes, answer, mask)
 
 
 def plot_comparison(comparison: Comparison, path: str | Path, say: Say = str.format) -> None:
@@ -47,11 +47,11 @@ def plot_comparison(comparison: Comparison, path: str | Path, say: Say = str.for
         _scores(bars, comparison, say)
 
 
-def plot_groups(comparison: GroupComparison, path: str | Path) -> None:
+def plot_groups(comparison: GroupComparison, path: str | Path, mask: Mask = str) -> None:
     """The share of pairs in each step of similarity; for many groups, their mean similarities."""
     between = [each for each in comparison.distributions if each.first != each.second]
     if len(between) > MOST_CURVES:
-        _means(comparison, path)
+        _means(comparison, path, mask)
         return
     shown = comparison.distributions if len(between) == 1 else between
     with figure(path, 3.0) as drawn:
@@ -64,7 +64,7 @@ def plot_groups(comparison: GroupComparison, path: str | Path) -> None:
             )
             for number, each in enumerate(shown)
         ]
-        names = [f"{label(each.first)} – {label(each.second)} ({each.pairs:,})" for each in shown]
+        names = [f"{label(mask(x.first))} – {label(mask(x.second))} ({x.pairs:,})" for x in shown]
         axes.legend(bars, names, title=f"{label(comparison.heading, 40)} (pairs)", alignment="left")
         axes.set(xlabel=f"{comparison.using} similarity", ylabel="% of pairs", xlim=(0, 1))
         axes.set_xticks(np.linspace(0, 1, STEPS + 1))
@@ -107,7 +107,7 @@ def _scores(axes: Axes, comparison: Comparison, say: Say) -> None:
     axes.invert_yaxis()
 
 
-def _means(comparison: GroupComparison, path: str | Path) -> None:
+def _means(comparison: GroupComparison, path: str | Path, mask: Mask) -> None:
     names = list(comparison.groups)
     means = np.full((len(names), len(names)), np.nan)
     for each in comparison.distributions:
@@ -115,14 +115,15 @@ def _means(comparison: GroupComparison, path: str | Path) -> None:
         means[first, second] = means[second, first] = each.mean
     with figure(path, 6.0) as drawn:
         axes = drawn.subplots()
-        count_table(axes, np.zeros(means.shape, int), names, names)
+        shown = list(map(mask, names))
+        count_table(axes, np.zeros(means.shape, int), shown, shown)
         axes.set_title(label(comparison.heading, 40))
         lowest, highest = np.floor(np.nanmin(means) * STEPS), np.ceil(np.nanmax(means) * STEPS)
         image = axes.imshow(means, aspect="auto", vmin=lowest / STEPS, vmax=highest / STEPS)
         drawn.colorbar(image, label=f"mean {comparison.using} similarity", shrink=0.6)
 
 
-def _matches(axes: Axes, answer: Answer) -> None:
+def _matches(axes: Axes, answer: Answer, mask: Mask) -> None:
     matches = answer.matches[:MOST_MATCHES]
     rows = np.arange(len(matches))
     axes.barh(rows, [match.score for match in matches], color="0.85", label="score")
@@ -130,7 +131,7 @@ def _matches(axes: Axes, answer: Answer) -> None:
         scores = np.array([match.scores[kind] for match in matches], float)
         if np.isfinite(scores).any():
             axes.plot(scores, rows, f"{marker}C{number}", label=kind, markersize=4, clip_on=False)
-    axes.set_yticks(rows, [label(match.title, 40) for match in matches])
-    axes.set(xlim=(0, 1), xlabel="similarity", title=f"Nearest to {label(answer.source, 60)}")
+    axes.set_yticks(rows, [label(mask(str(match.title)), 40) for match in matches])
+    axes.set(xlim=(0, 1), xlabel="similarity", title=f"Nearest to {label(mask(answer.source), 60)}")
     axes.invert_yaxis()
     axes.legend(loc="upper left", bbox_to_anchor=(1.01, 1))

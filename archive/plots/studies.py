@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import ListedColormap
 
-from archive.plots.figure import COLOURS, count_table, figure, label
+from archive.plots.figure import COLOURS, Mask, count_table, figure, label
 from archive.studies.clusters import ClusterMap, ClusterTable
 from archive.studies.families.reading import Family
 from query.classifiers.report import SEVERAL_OUTCOMES, Training
@@ -17,9 +17,10 @@ MOST_TABLE_ROWS = 20
 MOST_FAMILIES = 30
 
 
-def plot_training(training: Training, path: str | Path) -> None:
+def plot_training(training: Training, path: str | Path, mask: Mask = str) -> None:
     """Every trial against chance, and the best one's confusion matrix."""
     best, rows = training.trials[0], len(training.classes) + len(training.applied)
+    classes = list(map(mask, training.classes))
     with figure(path, float(np.clip(1.6 + 0.17 * rows, 2.8, 6))) as drawn:
         trials, confusion = drawn.subplots(1, 2, width_ratios=(1, 1.5 if rows < 8 else 3.5))
         names = [f"{trial.features}, {trial.method}" for trial in training.trials]
@@ -29,17 +30,21 @@ def plot_training(training: Training, path: str | Path) -> None:
         trials.set(xlim=(0, 1), ylim=(max(len(names), 4) - 0.5, -0.5))
         trials.set_xlabel("mean recall\n(dotted: chance)")
         if training.several_to_an_item:
-            count_table(confusion, best.confusion, training.classes, SEVERAL_OUTCOMES)
+            count_table(confusion, best.confusion, classes, SEVERAL_OUTCOMES)
         else:
-            applied = [f"{label(value, 16)} (untaught)" for value in training.applied]
+            applied = [f"{label(mask(value), 16)} (untaught)" for value in training.applied]
             counts = [*best.confusion, *training.applied.values()]
-            count_table(confusion, counts, [*training.classes, *applied], training.classes)
+            count_table(confusion, counts, [*classes, *applied], classes)
             confusion.set_xlabel("answer")
         confusion.set(ylabel=f"catalogued {label(training.field)}", title=names[0])
 
 
 def plot_clusters(
-    clustering: Clustering, places: ClusterMap, table: ClusterTable | None, path: str | Path
+    clustering: Clustering,
+    places: ClusterMap,
+    table: ClusterTable | None,
+    path: str | Path,
+    mask: Mask = str,
 ) -> None:
     """The curves that chose k, the map, the self-organising map and the table."""
     has_table = table is not None and bool(table.rows)
@@ -51,11 +56,13 @@ def plot_clusters(
         if table and has_table:
             rows = list(table.rows)[:MOST_TABLE_ROWS]
             numbers = [str(each.number) for each in clustering.clusters]
-            count_table(panels["T"], [table.rows[row] for row in rows], rows, numbers)
+            count_table(
+                panels["T"], [table.rows[row] for row in rows], list(map(mask, rows)), numbers
+            )
             panels["T"].set(xlabel="cluster", title=f"Cluster × {label(table.heading, 40)}")
 
 
-def plot_families(families: Sequence[Family], path: str | Path) -> None:
+def plot_families(families: Sequence[Family], path: str | Path, mask: Mask = str) -> None:
     """The largest families, with a mark for each member at the strength of its best link."""
     families = families[:MOST_FAMILIES]
     with figure(path, 1.1 + 0.2 * max(len(families), 2)) as drawn:
@@ -66,7 +73,9 @@ def plot_families(families: Sequence[Family], path: str | Path) -> None:
             heights = row + np.linspace(-0.25, 0.25, len(strengths))
             axes.axhspan(row - 0.5, row + 0.5, color="0.95" if row % 2 else "1", zorder=0)
             axes.scatter(strengths, heights, 10, colours, clip_on=False)
-        names = [f"{label(family.title, 40)} ({len(family.members)})" for family in families]
+        names = [
+            f"{label(mask(str(family.title)), 40)} ({len(family.members)})" for family in families
+        ]
         axes.set_yticks(range(len(families)), names)
         axes.set(xlim=(0, 1), ylim=(max(len(families), 1) - 0.5, -0.5), title="Tune families")
         axes.set_xlabel("each member's strongest link (orange: placed by a person)")

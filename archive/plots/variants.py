@@ -18,7 +18,7 @@ from numpy.typing import NDArray
 from archive.catalogue.disclosure import disclosed
 from archive.catalogue.items import Item
 from archive.plots import melodies
-from archive.plots.figure import Say, figure, label
+from archive.plots.figure import Mask, Say, figure, label
 from archive.studies.families.reading import Family
 from query.variants.alignment import Alignment, Course
 from query.variants.stack import Stack
@@ -35,6 +35,7 @@ def plot_stack(
     items: Mapping[str, Item],
     path: str | Path,
     say: Say = str.format,
+    mask: Mask = str,
 ) -> None:
     """The usual melody, how many keep to it, and each member, the most typical first."""
     cents, departs = melodies.stacked_cents(stack)
@@ -43,7 +44,7 @@ def plot_stack(
     with figure(path, sum(heights_in) + 1.1) as drawn:
         usual, agreement, members = drawn.subplots(3, sharex=True, height_ratios=heights_in)
         public = {each.title: _public_title(each) for each in items.values()}
-        name = label(public.get(family.title, family.title), 60)
+        name = label(public.get(family.title) or mask(str(family.title)), 60)
         title = say("{title}: {count} performances", title=name, count=len(cents))
         usual.set_title(title, loc="left")
         low, high = melodies.pitch_range(cents)

@@ -1,7 +1,7 @@
 """What goes into a published archive. Whatever is not chosen here stays out of it."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 from archive.catalogue.disclosure import disclosed, masked
@@ -43,6 +43,7 @@ def published_corrections(database: Database, item: Item, *, with_sound: bool) -
     said = corrections.of_item(database, item.id)
     plain = (*_CORRECTED_LABELS, "tonic_hz") if with_sound else _CORRECTED_LABELS
     kept: dict[str, Any] = {name: said[name] for name in plain if name in said}
+    kept |= {x: masked(database, item, kept[x]) for x in kept.keys() & _CORRECTED_LABELS}
     for name in said.keys() & TIMED_CORRECTIONS if with_sound else ():
         kept[name] = [
             asdict(each)
@@ -56,4 +57,5 @@ def published_corrections(database: Database, item: Item, *, with_sound: bool) -
 def shipped_labels(database: Database, item: Item) -> list[computed.Computed]:
     """For an item that is published without its sound, and on none but the sound that was meant."""
     labels = [] if item.held_back else computed.select(database, item_id=item.id)
-    return [x for x in labels if x.origin != computed.TRAINED and x.field in LABELLED_FIELDS]
+    shipped = (x for x in labels if x.origin != computed.TRAINED and x.field in LABELLED_FIELDS)
+    return [replace(x, value=masked(database, item, x.value)) for x in shipped]  # Or corrected.

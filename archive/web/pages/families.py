@@ -50,7 +50,8 @@ def figure(request: PageRequest) -> Response:
     if not (stack := _stack(request, found)):
         raise PageError(404, request.say("No melody was heard"))
     items = load_items(database, [row.id for row in stack.rows])
-    draw = partial(plot_stack, found, stack, items, say=request.say)
+    mask = request.archive.people.masking(found.member_ids)
+    draw = partial(plot_stack, found, stack, items, say=request.say, mask=mask)
     return figures.download(request, f"family-{found.id}", draw)
 
 

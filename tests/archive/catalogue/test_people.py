@@ -200,3 +200,15 @@ def test_the_index_follows_any_sequence_of_decisions(archive, record, seed):
             continue
         done += 1
         assert is_sound(archive.database)
+
+
+@pytest.mark.parametrize("access", ["public", "metadata"])
+def test_a_corrected_value_names_no_hidden_person(archive, write_tune, tmp_path, access):
+    archive.ingest(write_tune("a.mid", 1))
+    archive.edit("a.mid", {"access": access, "performer": "Zehra Salih"})
+    archive.correct("a.mid", "makam", "Hicaz, says Zehra Salih")
+    archive.people.edit("Zehra Salih", public_name="a singer")
+    archive.publish(tmp_path / "public")
+    data = (tmp_path / "public/archive.db").read_bytes().lower()
+    assert b"says a singer" in data
+    assert b"zehra" not in data

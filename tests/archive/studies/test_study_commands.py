@@ -67,3 +67,26 @@ def test_a_mistake_is_refused_before_any_work(notated, arguments, message):
     with pytest.raises(FonesError, match=message):
         run(*arguments)
     assert notated.clustering() is None
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        ("similar", "twin"),
+        ("compare", "twin", "Rast0"),
+        ("compare", "--by", "performer"),
+        ("compare", "--by", "performer", "Zehra", "P1"),
+        ("train", "performer"),
+        ("cluster", "--by", "performer", "--k", 2),
+        ("families",),
+        ("families", "twin"),
+    ],
+)
+def test_no_figure_names_a_hidden_person(notated, tmp_path, arguments):
+    notated.edit_many({"performer": "Zehra"}, where={"performer": "P0"})
+    notated.edit("Rast0", {"title": "Zehra'nın türküsü"})
+    notated.name_family("twin", "Zehra's tune")
+    notated.people.edit("Zehra", public_name="Nobody")
+    run(*arguments, "--plot", path := tmp_path / "figure.svg")
+    assert "Zehra" not in path.read_text("utf-8")
+    assert "Nobody" in path.read_text("utf-8")
