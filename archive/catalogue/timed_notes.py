@@ -5,6 +5,7 @@ import os
 from dataclasses import asdict, replace
 from typing import Any
 
+from archive.catalogue.access import Timelines
 from archive.catalogue.changes import ChangeSet
 from archive.catalogue.editing import check_text
 from archive.catalogue.items import Item
@@ -22,15 +23,29 @@ def notes_of(database: Database, item: Item) -> list[TimedNote]:
     if not item.recording_id:
         return []
     offsets_s = {item.recording_id: 0.0} | _merged_copies(database, item)
+    others = copies.at_other_speeds(database, item.recording_id) if len(offsets_s) > 1 else ()
+    speeds = {each.recording_id: each.speed for each in others}
     found = []
     for note in timed_notes.on_recordings(database, offsets_s):
         if not (item.is_container or item.channels.overlaps(Channels(note.stream, note.channel))):
             continue
-        start_s = max(note.start_s - offsets_s[note.recording_id], 0)
-        end_s = note.end_s and start_s + note.end_s - note.start_s
+        speed = speeds.get(note.recording_id, 1)
+        start_s = max(note.start_s * speed - offsets_s[note.recording_id], 0)
+        end_s = note.end_s and start_s + (note.end_s - note.start_s) * speed
         if item.is_whole or item.start_s <= start_s + SAME_TIME_S < (item.end_s or math.inf):
             found.append(replace(note, start_s=start_s, end_s=end_s))
     return sorted(found, key=lambda each: (each.start_s, each.text))
+
+
+def is_on_restricted_sound(database: Database, note_id: str) -> bool:
+    """A note on a mix, or on a copy, may tell of other sound than the item that shows it has."""
+    note = find_note(database, note_id)
+    timelines, channels = (
+        Timelines(database, [note.recording_id]),
+        Channels(note.stream, note.channel),
+    )
+    start_s = note.start_s + SAME_TIME_S
+    return bool(timelines.restrictions(note.recording_id, channels, start_s, start_s + SAME_TIME_S))
 
 
 def note_json(note: TimedNote) -> dict[str, Any]:

@@ -116,3 +116,8 @@ def _print(found: Sequence["Document"]) -> None:
         say_table([("id", "attached to", "released", "status", "title", "file"), *rows])
     else:
         say("There are no documents.")
+    for each in (x for x in found if x.released):
+        from archive.publishing.documents import keeps_its_properties
+
+        if keeps_its_properties(each.file):
+            say(f"{each.file.name} is published as it is, with its author and other properties.")

@@ -12,8 +12,9 @@ from archive.catalogue.disclosure import disclosed, masked
 from archive.catalogue.documents import Document, documents_of, documents_of_person, kept_name
 from archive.catalogue.items import Item
 from archive.catalogue.outputs import drafting
-from archive.catalogue.timed_notes import notes_of
+from archive.catalogue.timed_notes import is_on_restricted_sound, notes_of
 from archive.listening.copies import present_sha256
+from archive.publishing.pdfs import PDF, write_pdf
 from archive.publishing.pictures import PICTURES, write_picture
 from archive.publishing.selection import Chosen
 from archive.publishing.sounds import recording_id_of
@@ -30,6 +31,11 @@ class Attachment:
     kind: str  # "document" or "note"
     words: str
     withdrawn: bool = False
+
+
+def keeps_its_properties(file: DocumentFile) -> bool:
+    """Whether it is published byte for byte, with whatever it says of its author."""
+    return Path(file.name).suffix.lower() not in (*PICTURES, PDF)
 
 
 def gather(
@@ -109,7 +115,11 @@ def _with_released(
                 for x in attached
                 if x.released
             ),
-            notes=tuple(_as_published(database, item, x) for x in notes if x.released),
+            notes=tuple(
+                _as_published(database, item, x)
+                for x in notes
+                if x.released and not is_on_restricted_sound(database, x.id)
+            ),
         )
 
 
@@ -143,7 +153,7 @@ def _outline(chosen: Chosen) -> dict[object, Attachment]:
 
 def _as_published(database: Database, item: Item, note: TimedNote) -> TimedNote:
     """Its times count from the item's start. Songs may overlap, so each has a note of its own."""
-    start_s = round(max(item.played_s(note.start_s), 0), 3)
+    start_s = round(min(max(item.played_s(note.start_s), 0), item.length_s), 3)
     end_s = note.end_s and round(min(item.played_s(note.end_s), item.length_s), 3)
     span_s = start_s, end_s if end_s and end_s > start_s else None
     text = masked(database, item, note.text)
@@ -179,6 +189,8 @@ def _published_file(
         return path
     if path.suffix in PICTURES:
         return write_picture(file.source, path)
+    if path.suffix == PDF:
+        return write_pdf(file.source, path)
     with drafting(path) as draft:
         copyfile(file.source, draft)
     return path

@@ -3,6 +3,9 @@ import shutil
 
 import pytest
 from PIL import Image
+from pypdf import PdfReader, PdfWriter
+from pypdf.annotations import Text
+from pypdf.generic import NameObject, StreamObject
 
 from archive import Archive, FonesError
 
@@ -16,7 +19,7 @@ def song(archive, write_tune):
 @pytest.fixture
 def scan(tmp_path):
     (tmp_path / "scans").mkdir()
-    (path := tmp_path / "scans/Συναίνεση Ayşe.pdf").write_bytes(b"%PDF consent")
+    (path := tmp_path / "scans/Συναίνεση Ayşe.txt").write_bytes(b"Signed consent")
     return path
 
 
@@ -49,7 +52,7 @@ def test_a_document_is_only_read_and_every_step_is_undone(archive, song, scan):
     for state in reversed(states[:-1]):
         archive.undo()
         assert documents.of(song) == state
-    assert (scan.read_bytes(), scan.stat().st_mtime_ns) == (b"%PDF consent", before)
+    assert (scan.read_bytes(), scan.stat().st_mtime_ns) == (b"Signed consent", before)
 
 
 def test_an_undo_keeps_what_was_changed_since(archive, song, scan):
@@ -77,14 +80,14 @@ def test_silent_decay_is_seen_and_withheld_until_it_is_restored(archive, song, s
     archive.edit(song, {"access": "public"})
     archive.documents.attach(song, scan, release=True)
     archive.publish(public := tmp_path / "public")
-    assert b"%PDF consent" in published_bytes(public)
+    assert b"Signed consent" in published_bytes(public)
     time = scan.stat().st_mtime_ns
-    scan.write_bytes(b"%PDF CONSENT")
+    scan.write_bytes(b"Signed CONSENT")
     os.utime(scan, ns=(time, time))
     assert "has changed" in "".join(archive.publish(public).problems.values())
-    assert b"%PDF" not in published_bytes(public)
+    assert b"Signed" not in published_bytes(public)
     assert outcomes(archive) == ["changed"]
-    scan.write_bytes(b"%PDF consent")
+    scan.write_bytes(b"Signed consent")
     assert outcomes(archive) == ["unchanged"]
     assert archive.documents.of(song)[0].file.status == "present"
 
@@ -93,7 +96,7 @@ def test_only_what_is_released_is_published(archive, song, scan, tmp_path):
     public = tmp_path / "public"
     archive.documents.attach(song, scan, title="Secret title", release=True)
     archive.publish(public)
-    assert b"%PDF" not in published_bytes(public)  # Its item is restricted.
+    assert b"Signed" not in published_bytes(public)  # Its item is restricted.
     archive.edit(song, {"access": "metadata"})
     (coming,) = archive.publish(public, dry_run=True).attachments
     assert (coming.id, coming.words, coming.withdrawn) == (song, "Secret title", False)
@@ -103,10 +106,10 @@ def test_only_what_is_released_is_published(archive, song, scan, tmp_path):
     assert archive.publish(public).attachments == ()
     with Archive(shutil.copytree(public, tmp_path / "server")) as served:
         assert served.verify().passed
-        assert served.documents.of(song)[0].file.source.read_bytes() == b"%PDF consent"
+        assert served.documents.of(song)[0].file.source.read_bytes() == b"Signed consent"
     archive.documents.edit(song, scan.name, released=False)
     assert archive.publish(public).attachments[0].withdrawn
-    assert b"%PDF" not in published_bytes(public)
+    assert b"Signed" not in published_bytes(public)
     assert b"Secret title" not in published_bytes(public)
 
 
@@ -197,7 +200,7 @@ def test_a_persons_document_follows_a_merge_and_never_reveals_them(
     archive.documents.attach("Ayse Mehmet", scan, person=True, title="Form", release=True)
     archive.notes.add(song, 1, "Ayşe Hanım laughs", release=True)
     archive.publish(public := tmp_path / "public")
-    assert b"%PDF" not in published_bytes(public)  # No published item names her.
+    assert b"Signed" not in published_bytes(public)  # No published item names her.
     archive.people.merge("Ayşe Hanım", "Ayse Mehmet")
     assert [each.words for each in archive.publish(public).attachments] == ["Form"]
     assert archive.publish(public).attachments == ()
@@ -206,7 +209,31 @@ def test_a_persons_document_follows_a_merge_and_never_reveals_them(
     assert b"Mehmet" not in published_bytes(public)
     archive.people.edit("Ayşe Hanım", public_name="A singer")
     archive.publish(public)
-    assert b"%PDF" not in published_bytes(public)
+    assert b"Signed" not in published_bytes(public)
     assert "Ayşe".encode() not in published_bytes(public)
     archive.documents.detach("Ayşe Hanım", "Form", person=True)
     assert archive.documents.all() == []
+
+
+def test_a_pdf_is_published_without_its_properties(archive, song, scan, command, tmp_path):
+    Image.new("L", (40, 20)).save(path := tmp_path / "box.PDF", "PDF", author="MARKER")
+    writer = PdfWriter(clone_from=path)
+    writer.add_attachment("MARKER.txt", b"MARKER")
+    writer.add_outline_item(title="MARKER", page_number=0)
+    writer.add_annotation(0, Text(rect=(0, 0, 5, 5), text="Side B", title_bar="MARKER"))
+    (xmp := StreamObject()).set_data(b"MARKER")
+    (page,) = writer.pages
+    for each in (writer.root_object, page, page["/Resources"]["/XObject"]["/image"]):
+        each[NameObject("/Metadata")] = writer._add_object(xmp)
+    writer.write(path)
+    (broken := tmp_path / "broken.pdf").write_text("%PDF MARKER")
+    archive.edit(song, {"access": "public"})
+    said = command("documents", "attach", song, path, broken, scan, "--release").stdout
+    assert said.count("is published as it is") == said.count(f"{scan.name} is published as") == 1
+    (problem,) = archive.publish(public := tmp_path / "public").problems.values()
+    assert "broken.pdf is withheld" in problem
+    assert b"MARKER" not in published_bytes(public).replace(b"\\000", b"").replace(b"\0", b"")
+    (written,) = map(PdfReader, public.glob("*/*.pdf"))
+    assert written.metadata.author is None
+    assert written.pages[0].images[0].image.size == (40, 20)
+    assert written.pages[0].annotations[0].get_object()["/Contents"] == "Side B"

@@ -106,3 +106,28 @@ def test_a_note_keeps_to_its_channel_and_follows_the_speed(archive, tmp_path):
     archive.publish(tmp_path / "public")
     with Archive(tmp_path / "public") as served:
         assert said(served, left) == [(1.5, None, "only here")]
+
+
+def test_a_note_on_a_mix_is_withheld_while_a_channel_is_restricted(archive, tmp_path):
+    sounds = [render(perform(compose(seed)).between(0, 4)) for seed in (1, 2)]
+    archive.ingest(write_wav(tmp_path / "two.wav", np.transpose(sounds)))
+    archive.edit("two.wav", {"access": "public"})
+    archive.notes.add("two.wav", 0, "of either song", release=True)
+    left, right = (x.id for x in archive.split("two.wav", accept=True, channels=True).songs)
+    archive.notes.add(right, 1, "of this song", release=True)
+    public = tmp_path / "public"
+    assert len(archive.publish(public).attachments) == 3
+    archive.edit(left, {"access": "restricted"})
+    archive.publish(public)
+    with Archive(public) as served:
+        assert said(served, right) == [(1, None, "of this song")]
+
+
+def test_the_notes_of_a_merged_copy_at_half_speed_keep_their_moments(archive, tmp_path):
+    sound = render(perform(compose(1)).between(0, 15))
+    slow = write_wav(tmp_path / "slow.wav", sound, sample_rate_hz=8000)
+    archive.ingest(write_wav(tmp_path / "right.wav", sound), slow)
+    archive.notes.add(slow, 20, "refrain", end_s=24)
+    archive.merge("right.wav", slow, anyway=True)
+    ((start_s, end_s, _),) = said(archive, "right.wav")
+    assert (start_s, end_s) == pytest.approx((10, 12), abs=0.1)
