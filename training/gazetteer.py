@@ -16,10 +16,12 @@ from pathlib import Path
 from archive.store.gazetteer import PATH, distance_km
 from archive.text.folding import fold
 from archive.text.names import is_greek, place_key, sound_key
+from training.gazetteer_turkish import TURKISH_NAMES
 
 CREDIT = (
     "Places: Who's On First (https://whosonfirst.org/docs/licenses/), with GeoNames (CC BY 4.0) "
-    "and Wikidata (CC0); merged and cleaned. Coast: Natural Earth, public domain."
+    "and Wikidata (CC0); merged and cleaned, and some Turkish names added, which are model-made. "
+    "Coast: Natural Earth, public domain."
 )
 SAME_PLACE_KM = 5.0  # The source's doubles lie up to 4 km apart, and true namesakes over 7.
 _ENGLISH = ("Nicosia", "Limassol", "Larnaca", "Paphos", "Famagusta", "Kyrenia", "Morphou")
@@ -50,6 +52,8 @@ def main(source: Path) -> None:
         rows = csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE)
         places = [place for place in map(_read, rows) if place.name not in _NOT_THEIR_NAMES]
     places = _without_doubles(places)
+    for place in (each for each in places if each.id in TURKISH_NAMES):
+        place.turkish[:0] = TURKISH_NAMES[place.id].split("; ")
     records = [_record(each, places) for each in sorted(places, key=lambda each: each.id)]
     coast = json.loads((source / "coast.geojson").read_bytes())["coordinates"][0]
     lines = ",\n".join(json.dumps(each, ensure_ascii=False) for each in records)

@@ -17,6 +17,7 @@ from archive.store.fields import (
     NOT_FIELDS,
     NOTES,
     OWN_ID,
+    PERFORMER_ROLES,
     STANDARD_FIELDS,
     Field,
     add_field,
@@ -28,6 +29,7 @@ from archive.store.fields import (
     stored_field,
 )
 from archive.store.log import Change
+from archive.text.names import role_in, with_role
 from indexer.errors import FonesError
 from indexer.store.database import Database
 
@@ -134,6 +136,10 @@ def move_field(
             note = (f"{source.name}: {'; '.join(moved)}",)
             wanted[item_id][add_field(database, NOTES).name] = NOTES.joined(notes, note) or ()
         noted += [item_id] * (both is None)
+        if target.name == "performer" and (role := role_in(source.name)):
+            said = with_role(target.joined((), moved) or (), role)
+            roles = PERFORMER_ROLES.joined(own.get(PERFORMER_ROLES.name, ()), said)
+            wanted[item_id][add_field(database, PERFORMER_ROLES).name] = roles or ()
     changes.set_many(wanted)
     enter_values(changes, of_songs)
     if source not in STANDARD_FIELDS:

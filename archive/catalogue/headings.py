@@ -49,8 +49,8 @@ _IN_COMMON_USE = {
     "yöresi, derleme yeri, derlendiği yer, kayıt yeri",
     "place_greek": "ελληνικό όνομα, ελληνική ονομασία, rumca adı",
     "place_turkish": "τουρκικό όνομα, τουρκική ονομασία, türkçe adı",
-    "latitude": "lat",
-    "longitude": "lon, lng",
+    "latitude": "lat, γεωγρ. πλάτος, γεωγ. πλάτος, γ. πλάτος",
+    "longitude": "lon, lng, γεωγρ. μήκος, γεωγ. μήκος, γ. μήκος",
     "date": "recording date, date of recording, date recorded, year, recording year, ημ/νία, "
     "ημερομηνία ηχογράφησης, ημερομηνία καταγραφής, χρονολογία ηχογράφησης, έτος, χρονιά, "
     "έτος ηχογράφησης, έτος καταγραφής, tarihi, kayıt tarihi, derleme tarihi, yıl, sene, "

@@ -97,6 +97,9 @@ def print_census(census: "Census", key: str, *, json: bool) -> None:
         return
     rows = [(f"{x.items:,}", _in_full(x.record), x.record.id) for x in census.records]
     rows += [(f"{x.items:,}", x.name, "not linked") for x in census.questions]
+    rows += [
+        (f"{x.items:,}", f"{x.record.name} (by coordinates)", x.record.id) for x in census.spots
+    ]
     if rows:
         say_table([("items", "name", "id"), *rows], right={0})
     say(f"Items: {census.total:,}, {key}: {len(census.records):,}")

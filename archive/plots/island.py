@@ -1,11 +1,12 @@
 """Where a map of Cyprus puts its coast, dots and labels: the same on a page and in print."""
 
 import math
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from textwrap import shorten
 
-from archive.catalogue.authorities.reading import Census, Listed
+from archive.catalogue.authorities.reading import Census, Listed, Question
 from archive.catalogue.authorities.records import Record
 from archive.store import gazetteer
 from archive.store.gazetteer import KM_A_DEGREE, NARROWING, Position
@@ -85,9 +86,19 @@ def lines_of(place: Record, language: str) -> tuple[str, ...]:
     return tuple(shorten(each, 32, placeholder="…") for each in (place.name_in(language), *beside))
 
 
-def left_off(census: Census) -> int:
-    """How many names the map cannot show."""
-    return len(census.questions) + sum(not is_on_map(each.record) for each in census.records)
+def placed(census: Census) -> list[Listed]:
+    return sorted((*census.records, *census.spots), key=lambda each: -each.items)
+
+
+def left_off(census: Census) -> list[Listed | Question]:
+    """The names that the map cannot show, for some of their items."""
+    drawn: Counter[str] = Counter()
+    for each in census.spots:
+        drawn[each.record.name] += each.items * is_on_map(each.record)
+    return [
+        *(x for x in census.records if not is_on_map(x.record) and x.items > drawn[x.record.name]),
+        *(x for x in census.questions if x.items > drawn[x.name]),
+    ]
 
 
 def _label(

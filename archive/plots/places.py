@@ -23,7 +23,7 @@ def plot_map(
     say: Say = str.format,
 ) -> None:
     """Each label gives the name in this language, with the Greek or the Turkish one below it."""
-    dots = island.dots(census.records, language)
+    dots = island.dots(island.placed(census), language)
     with figure(path, PAGE_WIDTH_IN * island.HEIGHT / island.WIDTH + 0.2) as drawn:
         axes = drawn.subplots()
         axes.set(xlim=(0, island.WIDTH), ylim=(island.HEIGHT, 0), aspect="equal")
@@ -40,7 +40,7 @@ def plot_map(
         notes = [
             f"{say('Places')}: Who’s On First, GeoNames, Wikidata. {say('Coast')}: Natural Earth."
         ]
-        if count := island.left_off(census):
+        if count := len(island.left_off(census)):
             notes.insert(0, say("Places that are not shown: {count}.", count=count))
         _write(axes, island.WIDTH, island.HEIGHT - 8, " ".join(notes), "right").set_fontsize(5)
 

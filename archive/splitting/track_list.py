@@ -11,7 +11,7 @@ from archive.catalogue.changes import ChangeSet
 from archive.catalogue.items import Item
 from archive.catalogue.playback import channels_named
 from archive.catalogue.sheets.importing import Division
-from archive.catalogue.sheets.table import Row
+from archive.catalogue.sheets.rows import Row
 from archive.splitting.label_track import OVERHANG_S
 from archive.splitting.tape import Song, as_song, has_its_own, set_songs, songs_of
 from archive.splitting.track_times import Times, spans_of

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Sequence
 from typing import Literal
 
-from archive.catalogue.sheets.table import Row
+from archive.catalogue.sheets.rows import Row
 from archive.splitting.label_track import OVERHANG_S
 from archive.text.times import Time, read_time
 from indexer.errors import FonesError

@@ -44,11 +44,14 @@ class Field:
 
 
 AWAITED_FILE = Field("awaited_file")  # Of a record whose sound is not yet in the archive.
+# Roles that only a heading gave, as "Ayşe Hanım (voice)". It makes nobody a performer.
+PERFORMER_ROLES = Field("performer_roles", True)
 NOTES = Field("notes", False, ("note", "σημειώσεις", "παρατηρήσεις", "notlar"))
 STANDARD_FIELDS = (
     Field("title", False, ("τίτλος", "başlık", "eser adı")),
     Field("other_titles", True, ("other title", "άλλοι τίτλοι", "diğer başlıklar")),
     Field("performer", True, ("performers", "ερμηνευτής", "ερμηνευτές", "εκτελεστής", "icracı")),
+    PERFORMER_ROLES,
     Field("community", True, ("communities", "κοινότητα", "topluluk")),
     Field("tradition", True, ("traditions", "παράδοση", "gelenek")),
     Field("genre", True, ("genres", "είδος", "tür")),
@@ -76,8 +79,10 @@ STANDARD_FIELDS = (
 )
 OWN_ID = "own id"  # The field for an `id` column that holds the user's numbers, not the archive's.
 
+_PROSE = ("title", "other_titles", "lyrics", NOTES.name, AWAITED_FILE.name, PERFORMER_ROLES.name)
 _YEAR_HEADERS = ("year", "έτος", "χρονιά", "yıl", "sene")
 
+SPOT = "¶spot"  # The facet behind the map, of items that only their coordinates place.
 COMPUTED_FIELDS = ("cluster", "family")  # Filters and facets that no table need bring.
 
 # Columns of a table that are not fields: two name the item, and two set its access.
@@ -135,14 +140,13 @@ def standard_field(header: str) -> Field | None:
 def is_facet(name: str) -> bool:
     field = standard_field(name)
     if field is None:
-        return name in (*COMPUTED_FIELDS, "decade", "kind")
-    return field == ACCESS or (field.multi_valued and name != "other_titles")
+        return name in (*COMPUTED_FIELDS, "decade", "kind", SPOT)
+    return field == ACCESS or (field.multi_valued and field.name not in _PROSE)
 
 
 def can_be_counted(field: Field) -> bool:
     """Whether it can be a facet, though the index holds only those that `is_facet` names."""
-    prose = ("title", "other_titles", "lyrics", NOTES.name, AWAITED_FILE.name)
-    return field not in NOT_FIELDS and field.name not in prose
+    return field not in NOT_FIELDS and field.name not in _PROSE
 
 
 def field_for(header: str) -> Field:

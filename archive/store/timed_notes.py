@@ -29,6 +29,17 @@ def on_recordings(database: Database, recording_ids: Collection[str]) -> list[Ti
     return _select(database, f"recording_id {IN_LIST}", json.dumps([*recording_ids]))
 
 
+def items_near(database: Database) -> set[str]:
+    """Those that may show a note: of a recording that has one, or whose merged copy has."""
+    noted = f"SELECT recording_id FROM {TABLE}"
+    select = (
+        f"SELECT id FROM items WHERE recording_id IN ({noted} UNION SELECT kept.recording_id"
+        " FROM merged_items AS merged JOIN items AS kept ON kept.id = merged.item_id"
+        f" WHERE merged.recording_id IN ({noted}))"
+    )
+    return set(database.column(select))
+
+
 def any_released(database: Database) -> bool:
     return bool(database.value(f"SELECT 1 FROM {TABLE} WHERE released"))
 

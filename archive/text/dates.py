@@ -16,6 +16,7 @@ Point = tuple[int, ...]  # A year, and perhaps its month, and perhaps the day.
 Order = Literal["day first", "month first", "either"]
 
 _LONGEST = 200  # Characters. More is prose.
+_DAY_ZERO = date(1899, 12, 30)  # From which spreadsheets count.
 _MONTHS = 12
 _LAST_DAY = 31
 _YEAR = r"(?:1[5-9]|20)\d\d"
@@ -126,9 +127,18 @@ def date_fault(typed: str) -> str | None:
         return when.doubt and f"{when.doubt}; it counts as {when.edtf}"
     if UNDATED.fullmatch(fold(typed)):
         return None
+    if day := day_numbered(typed):
+        return f"may be a spreadsheet's number for {day}; the item counts as undated"
     if re.search(r"\d[-/.]\d\d?[-/.]\d", typed):
         return "cannot be a day; the item counts as undated"
     return "was not understood; the item counts as undated"
+
+
+def day_numbered(typed: str) -> date | None:
+    """The day of a spreadsheet's cell that has lost its format, from 1927 until today."""
+    found = re.fullmatch(r"([1-9]\d{4})(?:[.,]\d+)?", typed)
+    day = _DAY_ZERO + timedelta(int(found[1])) if found else None
+    return day if day and day.timetuple()[:3] <= time.localtime()[:3] else None
 
 
 def _is_future(when: When) -> bool:

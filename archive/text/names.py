@@ -1,6 +1,7 @@
 """Names of people and places as catalogues write them, and the keys by which they are matched."""
 
 import re
+from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -9,11 +10,13 @@ from archive.text.words import words_of
 
 # Each role as a page translates it, and the words that catalogues use for it.
 _ROLES = {
-    "voice": "vocal, vocals, singer, singing, song, sings, φωνή, τραγούδι, τραγουδιστής, "
-    "τραγουδίστρια, τραγουδά, ses, vokal, söyleyen, okuyan, solist, şarkıcı, türkü",
+    "voice": "vocal, vocals, singer, singers, sung by, singing, song, sings, φωνή, τραγούδι, "
+    "τραγουδιστής, τραγουδίστρια, τραγουδιστές, τραγουδά, ses, vokal, söyleyen, söyleyenler, "
+    "okuyan, solist, şarkıcı, türkü",
     "chorus": "choir, χορωδία, koro",
     "speech": "speaker, narrator, αφήγηση, αφηγητής, αφηγήτρια, ομιλία, anlatan, anlatıcı",
-    "informant": "πληροφορητής, πληροφορήτρια, kaynak kişi, kaynak",
+    "informant": "informants, πληροφορητής, πληροφορήτρια, πληροφορητές, kaynak kişi, "
+    "kaynak kişiler, kaynak",
     "collector": "recordist, συλλέκτης, καταγραφέας, καταγραφή, derleyen, derlemeci",
     "poet": "ποιητάρης, ποιητάρισσα, ποιητής, τσιαττιστής, şair, aşık",
     "cantor": "ψάλτης, ιεροψάλτης, hafız, müezzin",
@@ -44,6 +47,8 @@ _ROLES = {
     "piano": "πιάνο, piyano",
 }
 ROLES = tuple(_ROLES)
+INSTRUMENTS = ROLES[ROLES.index("violin") :]
+_IN_HEADINGS = re.compile(r"[/|\n()\[\]]| - ")
 _BRACKETS = re.compile(r"\s*[(\[]([^()\[\]]*)[)\]]")
 _BETWEEN_ROLES = re.compile(r"\s*[,/+&]\s*|\s+(?:and|και|ve)\s+")
 _BESIDE_A_NAME = re.compile(r"\s*[,:]\s*|\s+[-–—]\s+")
@@ -77,6 +82,20 @@ def read_person(typed: str) -> PersonName:
             if all(map(_role_of, parts := _BETWEEN_ROLES.split(roles))) and words_of(rest):
                 return _person(rest, [*said, *parts])
     return _person(name, said) if words_of(name) else PersonName(typed, (), ())
+
+
+def role_in(heading: str) -> str:
+    """Of `ROLES`, or empty. `Τραγουδιστής/τρια` gives one, but `Singer / Violin` none."""
+    roles = set(filter(None, map(_role_of, _IN_HEADINGS.split(heading))))
+    return roles.pop() if len(roles) == 1 else ""
+
+
+def with_role(names: Iterable[str], role: str) -> list[str]:
+    return [f"{read_person(each).name} ({role})" for each in names if not names_nobody(each)]
+
+
+def names_nobody(typed: str) -> bool:
+    return not any(map(str.isalnum, typed))
 
 
 def person_key(name: str) -> str:

@@ -5,8 +5,10 @@ from dataclasses import dataclass
 from archive.catalogue.authorities.indexing import FILTERS
 from archive.catalogue.authorities.linking import Mention, counted, mentions
 from archive.catalogue.authorities.records import KIND_OF_FIELD, PERSON, PLACE, Record, register
+from archive.catalogue.authorities.spots import spot
 from archive.catalogue.items import Item
 from archive.catalogue.search.results import FacetValue
+from archive.store.fields import SPOT
 from archive.store.search import spellings_of
 from archive.studies.families.reading import load_family
 from archive.web.language import Language
@@ -47,6 +49,8 @@ class Naming:
             return Name(self._language.value(field, value))
         if record := self._stored(field, value):
             return self.of_record(record)
+        if at := spot(value, max(spellings_of(self._database, [SPOT], value), default="")):
+            return self.of_record(at)
         return Name(min(spellings_of(self._database, FILTERS[field], value), default=value))
 
     def places(self, item: Item) -> list[Mention]:

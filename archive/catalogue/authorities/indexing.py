@@ -3,7 +3,7 @@
 Each mention adds marks, which no typed word can match: one for its record, and one for its name.
 """
 
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from functools import cache
 
 from archive.catalogue.authorities.linking import (
@@ -16,9 +16,12 @@ from archive.catalogue.authorities.linking import (
     counted,
     mentions,
     places_meant,
+    position_in,
 )
 from archive.catalogue.authorities.records import KINDS, PERSON, PLACE, Kind, register
+from archive.catalogue.authorities.spots import spot_id
 from archive.store import authorities, items, search
+from archive.store.fields import SPOT
 from archive.text.folding import fold
 from archive.text.names import place_parts, read_person, sound_key
 from archive.text.words import indexed_words
@@ -45,6 +48,9 @@ class MentionIndexer:
     def index(self, typed: Sequence[Typed], answers: Answers | None) -> list[Indexed]:
         """Most items share their names with others, and need no further thought."""
         places = tuple([each for each in typed if each[0] in PLACE.fields])
+        if "latitude" in (said := dict(typed)):
+            own = self._linker.link(typed, answers)
+            return self._index(own) + self._index_spot(own, said)
         if answers or self._is_ambiguous(places):
             return self._index(self._linker.link(typed, answers))
         found = self._unanswered(places).copy()
@@ -56,6 +62,15 @@ class MentionIndexer:
     def _index(self, own: Sequence[Mention]) -> list[Indexed]:
         places = counted(own, PLACE)
         return [self._of_mention(each, each.kind is PERSON or each in places) for each in own]
+
+    def _index_spot(self, own: Sequence[Mention], said: Mapping[str, str]) -> list[Indexed]:
+        places = counted(own, PLACE)
+        if any(each.record and each.record.position for each in places):
+            return []
+        if not ((position := position_in(said)) and (at := spot_id(position))):
+            return []
+        term = self._term_id(SPOT, places[0].name if places else "", False, at)
+        return [("", _mark(PLACE.name, at), SPOT, term)]
 
     def _index_mention(self, mention: Mention, is_counted: bool) -> Indexed:
         kind, facet = mention.kind, _facet(mention.field)

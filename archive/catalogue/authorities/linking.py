@@ -16,8 +16,8 @@ from archive.catalogue.authorities.records import (
     register,
 )
 from archive.store import authorities, values
-from archive.store.fields import field_for
-from archive.store.gazetteer import distance_km
+from archive.store.fields import PERFORMER_ROLES, field_for
+from archive.store.gazetteer import Position, distance_km
 from archive.text.coordinates import degrees_of
 from archive.text.names import place_key, place_parts, read_person
 from indexer.store.database import Database
@@ -80,6 +80,7 @@ def mentions(
     """Of each item, with the performers in its file's tags if nobody has entered any."""
     fields = [name for kind in kinds for name in kind.fields]
     fields += COORDINATES if PLACE in kinds else ()
+    fields += [PERFORMER_ROLES.name] if PERSON in kinds else ()
     typed: dict[str, list[Typed]] = {each: [] for each in item_ids}
     for item_id, name, value in values.of_fields(database, item_ids, fields):
         typed[item_id].append((name, value))
@@ -106,11 +107,11 @@ class Linker:
 
     def link(self, typed: Sequence[Typed], answers: Answers | None = None) -> tuple[Mention, ...]:
         """All of one item's values at once, since its names for a place explain each other."""
-        read = [self._mention(*each) for each in typed if each[0] not in COORDINATES]
+        read = [self._mention(*each) for each in typed if each[0] in KIND_OF_FIELD]
         if answers:
             read = [self._answered(each, answers) for each in read]
         if len(read) < len(typed):
-            read = [_located(each, dict(typed)) for each in read]
+            read = [_with_roles(_located(each, dict(typed)), typed) for each in read]
         places = [each for each in read if each.field in PLACE.fields]
         if len(places) > 1:
             read = [_explained(each, places) if each in places else each for each in read]
@@ -163,17 +164,30 @@ def towns_by_distance(place: Record, places: Register) -> list[tuple[float, Reco
     return sorted(found, key=lambda each: each[0])
 
 
+def position_in(typed: Mapping[str, str]) -> Position | None:
+    north, east = (degrees_of(each, typed.get(each, "")) for each in COORDINATES)
+    return None if north is None or east is None else (north, east)
+
+
+def _with_roles(mention: Mention, typed: Sequence[Typed]) -> Mention:
+    if mention.field != "performer":
+        return mention
+    said = [read_person(value) for field, value in typed if field == PERFORMER_ROLES.name]
+    own = (each for each in said if PERSON.key(each.name) == PERSON.key(mention.name))
+    roles = (*mention.roles, *(role for each in own for role in each.roles))
+    return replace(mention, roles=tuple(dict.fromkeys(roles)))
+
+
 def _located(mention: Mention, typed: Mapping[str, str]) -> Mention:
     """An item's own coordinates settle which of several places it names."""
     if mention.kind is not PLACE or len(mention.candidates) < 2:
         return mention
-    north, east = (degrees_of(each, typed.get(each, "")) for each in COORDINATES)
-    if north is None or east is None:
+    if not (position := position_in(typed)):
         return mention
     near = tuple(
         each
         for each in mention.candidates
-        if each.position and distance_km(each.position, (north, east)) < _NEAR_KM
+        if each.position and distance_km(each.position, position) < _NEAR_KM
     )
     return replace(mention, candidates=near) if len(near) == 1 else mention
 

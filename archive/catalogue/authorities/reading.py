@@ -24,8 +24,10 @@ from archive.catalogue.authorities.records import (
     register,
     shipped_places,
 )
+from archive.catalogue.authorities.spots import spot
 from archive.catalogue.search.index import catch_up
 from archive.catalogue.search.results import FacetValue, search
+from archive.store.fields import SPOT
 from archive.store.gazetteer import distance_km
 from archive.store.search import spellings_of
 from archive.text.folding import fold
@@ -88,23 +90,26 @@ class Census:
     total: int  # Of the items.
     records: tuple[Listed, ...]
     questions: tuple[Question, ...]
+    spots: tuple[Listed, ...] = ()  # Of the items that only their coordinates place.
 
     def as_json(self, key: str) -> dict[str, Any]:
         return {
             "total": self.total,
             key: [each.as_json() for each in self.records],
             "questions": [each.as_json() for each in self.questions],
-        }
+        } | ({"spots": [each.as_json() for each in self.spots]} if key == "places" else {})
 
 
 def census(
     database: Database, kind: Kind, words: str = "", only: Collection[str] | None = None
 ) -> Census:
-    fields = (PLACE.name,) if kind is PLACE else kind.fields
+    fields = (PLACE.name, SPOT) if kind is PLACE else kind.fields
     ask = partial(search, database, words, top=0, offset=0, sort="relevance")
     found = ask(only, facets=fields)
     by_id: dict[str, dict[str, FacetValue]] = defaultdict(dict)
-    for name, values in found.facets.items():
+    facets = dict(found.facets)
+    spots = [Listed(at, x.count) for x in facets.pop(SPOT, ()) if (at := spot(str(x.id), x.value))]
+    for name, values in facets.items():
         for each in values:
             by_id[str(each.id)][name] = each
     records, listed, questions = register(database, kind), [], []
@@ -126,6 +131,7 @@ def census(
         found.total,
         tuple(sorted(listed, key=lambda each: (-each.items, fold(each.record.name)))),
         tuple(sorted(questions, key=lambda each: (-each.items, fold(each.name)))),
+        tuple(spots),
     )
 
 

@@ -19,8 +19,10 @@ from archive.catalogue.authorities.indexing import (
     note_changed_records,
 )
 from archive.catalogue.authorities.records import OWN_FACETS
-from archive.store import authorities, items, search, values
-from archive.store.fields import COMPUTED_FIELDS, field_for, is_facet, year_field
+from archive.catalogue.items import load_items
+from archive.catalogue.timed_notes import notes_of
+from archive.store import authorities, items, search, timed_notes, values
+from archive.store.fields import COMPUTED_FIELDS, PERFORMER_ROLES, field_for, is_facet, year_field
 from archive.store.integrity import database_faults
 from archive.text.dates import read_date
 from archive.text.folding import fold
@@ -36,7 +38,7 @@ ID_MARK = "§"  # No word holds it, so that a short word does not find the ids t
 _TERM_MARK = "¤"
 _WITH_TERMS = ("instrument", "texture", "vocal_forces", "decade")  # We name their values.
 _BATCH_ITEMS = 1_000
-_ONLY_FACETS = ("access", "kind", "decade")
+_WITHOUT_WORDS = ("access", "kind", "decade", PERFORMER_ROLES.name)
 _COLUMNS = ("id", "is_container", "title", "file_performer", "kind", "access", "stem")
 
 # What one value adds: words to the titles and to the rest, and for a facet its key and its term.
@@ -136,6 +138,7 @@ class _Indexer:
         self._of_value = cache(self._index_value)
         self._mentions = MentionIndexer(database, term_id)
         self._of_date = cache(self._index_date)
+        self._noted = timed_notes.items_near(database)
 
     def rows(self, item_ids: list[str]) -> list[search.Indexed]:
         indexed: dict[str, list[_Indexed]] = defaultdict(list)
@@ -151,6 +154,10 @@ class _Indexer:
         for item_id, tags in tags_of_items(self._database, item_ids).items():
             said = " ".join(chain.from_iterable(tags.values()))
             indexed[item_id].append(("", indexed_words(fold(said)), None, 0))
+        if noted := self._noted.intersection(item_ids):
+            for item in load_items(self._database, noted).values():
+                said = " ".join(each.text for each in notes_of(self._database, item))
+                indexed[item.id].append(("", indexed_words(fold(said)), None, 0))
         found = items.overviews(self._database, item_ids, *_COLUMNS)
         answers = self._mentions.answers(item_ids)
         for item_id, _, _, tag, *_ in found:
@@ -191,7 +198,7 @@ class _Indexer:
 
     def _index_value(self, field: str, value: str, computed: bool) -> _Indexed:
         key = fold(value)
-        words = "" if computed or field in _ONLY_FACETS else indexed_words(key)
+        words = "" if computed or field in _WITHOUT_WORDS else indexed_words(key)
         if not is_facet(field):
             return (words, "", None, 0) if field == "other_titles" else ("", words, None, 0)
         if (computed and field not in COMPUTED_FIELDS) or field in _WITH_TERMS:

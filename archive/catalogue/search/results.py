@@ -12,7 +12,7 @@ from archive.catalogue.headings import field_headed
 from archive.catalogue.items import Item, load_items
 from archive.catalogue.search.expression import Typed
 from archive.catalogue.search.index import catch_up, mended
-from archive.store.fields import can_be_counted, field_for, is_facet, standard_field
+from archive.store.fields import SPOT, can_be_counted, field_for, is_facet, standard_field
 from archive.store.search import ORDERS, Dated, Matching, terms_of
 from archive.text.folding import fold
 from archive.text.words import compounds_of
@@ -135,7 +135,7 @@ def _count(
                 max(same, key=lambda each: (each.count, each.value)).value,
                 sum(each.count for each in same),
                 sum(each.computed for each in same),
-                key if name in OWN_FACETS and not same[0].computed else None,
+                key if name in (*OWN_FACETS, SPOT) and not same[0].computed else None,
             )
             for key, same in spellings.items()
         )

@@ -1,5 +1,6 @@
 """Finds a table's header, and says how each column is understood."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import count, islice
@@ -25,6 +26,8 @@ from archive.store.fields import (
     standard_field,
 )
 from archive.text.dates import read_date
+from archive.text.folding import fold
+from archive.text.names import INSTRUMENTS, names_nobody, role_in
 from archive.text.times import read_time
 from indexer.errors import FonesError
 
@@ -34,6 +37,7 @@ _MAX_ROWS_ABOVE_HEADER = 50
 _MAX_COLUMNS = MAX_OWN_FIELDS + len(STANDARD_FIELDS) + len(NOT_FIELDS)
 _ROWS_SAMPLED = 200
 _EXAMPLES = 3
+_TICKS = ("yes", "true", "false", "none", "solo", "ναι", "οχι", "evet", "hayir", "var", "yok")
 _BY_A_PERSON = ("given", "remembered")
 
 
@@ -122,6 +126,8 @@ def _timed(names: list[str], samples: Grid, headings: Headings, is_export: bool)
             _as_own(x, headings) if y.how == "known" else y
             for x, y in zip(names, plain, strict=True)
         ]
+    else:
+        plain = list(map(_as_players, names, samples, plain))
     timed = []
     for name, sample, reading in zip(names, samples, plain, strict=True):
         known = known_field(name) if reading.how in ("own", "known") and not is_export else None
@@ -139,6 +145,22 @@ def _timed(names: list[str], samples: Grid, headings: Headings, is_export: bool)
         _as_own(name, headings) if each.field in unused and each.how != "given" else each
         for name, each in zip(names, timed, strict=True)
     ]
+
+
+def _as_players(heading: str, sample: Sequence[str], reading: Reading) -> Reading:
+    """An instrument may head its players, but also ticks, tunings, or kinds of instrument."""
+    if reading.how != "new" or role_in(heading) not in INSTRUMENTS:
+        return reading
+    cells = [each for each in sample if not names_nobody(each)]
+    are_names = cells and all(map(_may_be_names, cells))
+    return Reading(field_for("performer"), "known") if are_names else reading
+
+
+def _may_be_names(cell: str) -> bool:
+    name = re.sub(r"\(.*?\)", "", cell)
+    words = re.findall(r"[^\W_]{3,}", name)
+    capitals = sum(each[0].isupper() for each in words)
+    return 2 * capitals > len(words) and not (role_in(name) or fold(name) in _TICKS)
 
 
 def _is_meant_as_time(cell: str) -> bool:

@@ -6,7 +6,7 @@ from archive.catalogue.sheets.matching import Cells
 from archive.catalogue.sheets.table import MetadataTable
 from archive.store.fields import is_year
 from archive.store.values import entered
-from archive.text.dates import read_date, with_month_first
+from archive.text.dates import day_numbered, read_date, with_month_first
 from indexer.store.database import Database
 
 
@@ -19,6 +19,18 @@ def keep_fuller_dates(
             old, new = (read_date("".join(x.get("date", ()))) for x in (own, wanted[item_id]))
             if old and new and old.edtf.startswith(new.edtf):
                 del wanted[item_id]["date"]
+
+
+def settle_numbers(table: MetadataTable, wanted: Mapping[str, Cells]) -> Iterator[tuple[str, str]]:
+    """26402 is 13 April 1972. But 19745 may be a slip, unless such numbers stand beside it."""
+    typed = {each for row in table.rows for each in row.values.get("date", ())}
+    days = {each: day for each in typed if (day := day_numbered(each))}
+    if all(each.startswith(("19", "200", "201", "202")) for each in days):
+        return
+    for item_id, cells in wanted.items():
+        if (old := "".join(cells.get("date", ()))) in days:
+            cells["date"] = (new := days[old].isoformat(),)
+            yield item_id, f"date {old!r} is a spreadsheet's number for {new}, and was entered so"
 
 
 def settle_order(table: MetadataTable, wanted: Mapping[str, Cells]) -> Iterator[tuple[str, str]]:

@@ -15,12 +15,13 @@ from archive.catalogue.doubts import doubts_in
 from archive.catalogue.editing import enter_values
 from archive.catalogue.items import Item, load_item, load_items
 from archive.catalogue.sheets.columns import Column
-from archive.catalogue.sheets.dating import keep_fuller_dates, settle_order
+from archive.catalogue.sheets.dating import keep_fuller_dates, settle_numbers, settle_order
 from archive.catalogue.sheets.earlier import EarlierImports
 from archive.catalogue.sheets.mapping import adopt_mapping, exposed_by_mapping, withdrawals
 from archive.catalogue.sheets.matching import Cells, RowMatch, RowMatcher, refuse_lost_ends
 from archive.catalogue.sheets.returning import ReturningTable
-from archive.catalogue.sheets.table import MetadataTable, Row
+from archive.catalogue.sheets.rows import Row
+from archive.catalogue.sheets.table import MetadataTable
 from archive.catalogue.timeline import ACCESS_LEVELS, is_stricter
 from archive.store import holds, items, log
 from archive.store.fields import (
@@ -129,8 +130,9 @@ class _Import:
             earlier.note(item_id, cleared)
         self._keep_later_edits(wanted, later)
         keep_fuller_dates(database, table, wanted)
+        numbered = list(settle_numbers(table, wanted))
         doubts = [(each.id, each.problem) for each in doubts_in(wanted)]
-        for item_id, problem in (*doubts, *settle_order(table, wanted)):
+        for item_id, problem in (*numbered, *doubts, *settle_order(table, wanted)):
             self._note(self._row_of[item_id], problem)
         self._decide(wanted)
         used = {name for values in wanted.values() for name, cell in values.items() if cell}

@@ -10,7 +10,14 @@ from archive.catalogue.sheets.columns import Column
 from archive.catalogue.sheets.earlier import EarlierImports
 from archive.catalogue.sheets.table import MetadataTable
 from archive.store import values
-from archive.store.fields import NOT_FIELDS, field_for, header_key, own_fields, stored_field
+from archive.store.fields import (
+    NOT_FIELDS,
+    PERFORMER_ROLES,
+    field_for,
+    header_key,
+    own_fields,
+    stored_field,
+)
 from archive.store.headings import ALL_TABLES
 from indexer.store.database import Database
 
@@ -48,6 +55,7 @@ def withdrawals(
 ) -> dict[str, values.Values]:
     """What this table alone put into a field that it no longer fills, by item."""
     left = {x.former for x in _remapped(table)} - {x.field for x in table.columns}
+    left |= {PERFORMER_ROLES.name} if "performer" in left else set()
     entered = values.entered(database, item_ids) if left else {}
     return {
         item_id: {x: () for x in own if x in left and own[x] == earlier.last_said(item_id, x)}

@@ -9,7 +9,7 @@ from itertools import pairwise
 from pathlib import Path
 
 from archive.catalogue.finding import ItemFinder
-from archive.catalogue.sheets.table import Row
+from archive.catalogue.sheets.rows import Row
 from archive.store import log
 from archive.store.fields import AWAITED_FILE, OWN_ID
 from archive.store.items import id_from

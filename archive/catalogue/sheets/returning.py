@@ -6,7 +6,8 @@ from functools import cache
 from archive.catalogue.items import FROM_FILES
 from archive.catalogue.sheets.cells import checksum, has_lost_letters, is_retyped
 from archive.catalogue.sheets.matching import Cells
-from archive.catalogue.sheets.table import MetadataTable, Row
+from archive.catalogue.sheets.rows import Row
+from archive.catalogue.sheets.table import MetadataTable
 from archive.store import items, log
 from archive.store.fields import ACCESS, EMBARGO, field_for, renamed_fields
 from archive.store.values import entered, inherited_fields

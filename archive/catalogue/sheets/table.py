@@ -3,64 +3,33 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
 
-from archive.catalogue.access import access_level
 from archive.catalogue.headings import Headings
 from archive.catalogue.sheets.cells import as_meant
 from archive.catalogue.sheets.columns import Column, Grid, find_header, understand
+from archive.catalogue.sheets.repeating import with_their_tapes, without_ditto
+from archive.catalogue.sheets.rows import Row, RowParser
 from archive.catalogue.timeline import METADATA, RESTRICTED
 from archive.store.fields import (
     ACCESS,
     EMBARGO,
+    EXPORTED_AFTER,
     FILE,
     ID,
-    NOT_FIELDS,
-    TIMING,
-    Field,
-    field_for,
     header_key,
     standard_field,
 )
 from archive.text.folding import fold
 from indexer.errors import FonesError, naming
 from indexer.sources.text_table import read_text_table
-from indexer.sources.workbook.cells import ErrorCell, Sheet
+from indexer.sources.workbook.cells import Sheet
 from indexer.sources.workbook.reading import WORKBOOK_SUFFIXES, read_sheets
 from indexer.store.database import Database
 
 _OTHER_WORKBOOKS = (".xlsb", ".fods", ".numbers")
 _HEADINGS_LISTED = 12
-_CHANNELS = {
-    "left": "l αριστερο αριστερα αριστεροσ sol",
-    "right": "r δεξι δεξιο δεξια δεξιοσ sag",
-    "": "mono stereo both μονο μονοφωνικο στερεο στερεοφωνικο",
-}
 
 ColumnMap = Mapping[str, str | None]  # The field for each heading; None leaves its column out.
-
-
-class Track(NamedTuple):
-    """Where a row's song lies, as typed."""
-
-    start: str
-    end: str
-    length: str
-    channel: str
-
-
-@dataclass(frozen=True)
-class Row:
-    number: int  # As a spreadsheet shows it.
-    id: str
-    file: str
-    access: str | None
-    embargo: str | None  # As typed; None if the table has no such column.
-    values: Mapping[str, tuple[str, ...]]  # By field; an empty cell gives no values.
-    exported_after: int | None  # The history's last entry when the row was exported.
-    borrowed: str  # The checksums of the cells that its export took from a file or a tape.
-    errors: tuple[tuple[str, str], ...] = ()  # Each field whose formula failed, and its error.
-    track: Track | None = None
 
 
 @dataclass(frozen=True)
@@ -169,16 +138,18 @@ def _sheets_of(path: Path, encoding: str | None) -> tuple[list[Sheet], str | Non
 
 
 def parse_rows(cells: Grid, top: int, columns: Sequence[Column]) -> tuple[Row, ...]:
-    parser = _RowParser(cells[top], columns)
+    parser = RowParser(cells[top], columns)
     keys = [(at, cells[top][at]) for at, x in enumerate(columns) if x.field in (ID.name, FILE.name)]
+    body = cells[top + 1 :]
+    is_export = any(each.field == EXPORTED_AFTER.name for each in columns)
     rows = tuple(
         parser.row(number, row)
-        for number, row in enumerate(cells[top + 1 :], start=top + 2)
+        for number, row in enumerate(body if is_export else without_ditto(body), start=top + 2)
         # Joined tables repeat their header, and so does a header that is merged over two rows.
         if "".join(row).strip() and not all(header in row[at : at + 1] for at, header in keys)
     )
     _refuse_unknown_access(columns, rows)
-    return rows
+    return tuple(with_their_tapes(rows))
 
 
 def _refuse_unknown_access(columns: Sequence[Column], rows: Sequence[Row]) -> None:
@@ -198,90 +169,3 @@ def _refuse_unknown_access(columns: Sequence[Column], rows: Sequence[Row]) -> No
                 f"the column {name!r} seems to restrict items; head it `{field.name}` or map it to "
                 f"that, or if it means something else, add an empty column headed `{field.name}`"
             )
-
-
-def _track(start: str, end: str, length: str, channel: str) -> Track | None:
-    """A row for one channel is a song even without times, or it would release the other too."""
-    channel = next((x for x, words in _CHANNELS.items() if fold(channel) in words.split()), channel)
-    if start or end:
-        return Track(start, end, length, channel)
-    return Track("0", "", "", channel) if channel else None
-
-
-class _RowParser:
-    def __init__(self, header: Sequence[str], columns: Sequence[Column]) -> None:
-        self._width = len(columns)
-        fields = [(at, field_for(x.field), x) for at, x in enumerate(columns) if x.field]
-        self._fields = [(at, field) for at, field, _ in fields]
-        self._first = [(at, f) for at, f, x in fields if not x.spare and f not in NOT_FIELDS]
-        self._apart = [(NOT_FIELDS.index(f), at) for at, f, _ in fields if f in NOT_FIELDS]
-        self._later = [(at, field, x.spare) for at, field, x in fields if x.spare]
-        # Under no heading, an empty cell says nothing.
-        self._stray = {field.name for at, field, _ in fields if not header[at].strip()}
-
-    def row(self, number: int, cells: Sequence[str]) -> Row:
-        try:
-            return self._row(number, cells)
-        except FonesError as error:
-            raise FonesError(f"row {number}: {error}") from error
-
-    def _row(self, number: int, cells: Sequence[str]) -> Row:
-        values, errors = self._values(cells), self._errors(cells)
-        for name, _ in errors:  # An empty cell would clear the field.
-            values.pop(name, None)
-        apart: list = [None] * len(NOT_FIELDS)
-        for place, at in self._apart:
-            apart[place] = (
-                cells[at].strip()
-                if at < len(cells) and not isinstance(cells[at], ErrorCell)
-                else None
-            )
-        item_id, file, access, embargo, _, _, entry, borrowed, *track = apart
-        if len(cells) > self._width and (
-            beyond := next(filter(str.strip, cells[self._width :]), "")
-        ):
-            raise FonesError(
-                f"{beyond!r} lies beyond the last column; a value that holds the separator "
-                "needs quotation marks"
-            )
-        return Row(
-            number,
-            item_id or "",
-            file or "",
-            access_level(access) if access else None,
-            embargo,
-            values,
-            int(entry[:18]) if entry and entry.isdecimal() else None,
-            borrowed or "",
-            errors,
-            _track(*(each or "" for each in track)) if any(track) else None,
-        )
-
-    def _values(self, cells: Sequence[str]) -> dict[str, tuple[str, ...]]:
-        values: dict[str, tuple[str, ...]] = {}
-        width = len(cells)
-        for at, field in self._first:
-            if at < width:
-                name, own = field.name, field.split(cell) if (cell := cells[at]) else ()
-                if name in values:
-                    values[name] = tuple(dict.fromkeys(values[name] + own))
-                elif own or name not in self._stray:
-                    values[name] = own
-        for at, field, spare in self._later:
-            own = field.split("".join(cells[at : at + 1]))
-            both = field.joined(values.get(field.name, ()), own)
-            values |= {spare: own} if both is None else {field.name: both}
-        return values
-
-    def _errors(self, cells: Sequence[str]) -> tuple[tuple[str, str], ...]:
-        if ErrorCell not in map(type, cells):  # As in nearly every row.
-            return ()
-        errors: list[tuple[Field, str]] = [
-            (field, cells[at].strip())
-            for at, field in self._fields
-            if at < len(cells) and isinstance(cells[at], ErrorCell)
-        ]
-        for field, error in errors:
-            if field in (ACCESS, EMBARGO, *TIMING):  # It may stand for a restriction, or its span.
-                raise FonesError(f"{field.name} holds the error {error}; mend its formula")
-        return tuple((field.name, error) for field, error in errors)

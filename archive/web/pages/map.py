@@ -32,7 +32,7 @@ class Island:
 
 
 def island_of(request: PageRequest, census: Census, **asked: str) -> Island:
-    return Island(island.dots(census.records, request.language.code), urlencode(asked))
+    return Island(island.dots(island.placed(census), request.language.code), urlencode(asked))
 
 
 def map_page(request: PageRequest) -> Response:
@@ -54,7 +54,7 @@ def map_page(request: PageRequest) -> Response:
         chips=[field for field in filters if field != "date"],
         census=census,
         island=island_of(request, census, **({"q": words} if words else {}), **filters),
-        is_on_map=island.is_on_map,
+        left_off=island.left_off(census),
         has_bad_date=has_bad_date,
         **chosen,
     )

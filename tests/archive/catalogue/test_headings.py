@@ -27,7 +27,9 @@ def entered(archive, name="a.mid"):
 )
 def test_the_headings_that_catalogues_use(archive, table, header):
     assert table(f"{header}\na.mid,T,P,S,I,1960\n").new_fields == ()
-    assert entered(archive) == {"title": "T", "place": "P", "performer": "S; I", "date": "1960"}
+    assert entered(archive) == {"title": "T", "place": "P", "performer": "S; I", "date": "1960"} | {
+        "performer_roles": "S (voice); I (informant)"
+    }
 
 
 def test_a_guess_gives_way_to_a_column_that_is_named_outright(archive, table):

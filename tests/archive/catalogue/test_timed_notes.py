@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from archive import Archive, FonesError
+from archive.catalogue.search.index import is_sound
 from archive.demo.files import write_wav
 from archive.demo.tunes import compose, perform
 from archive.listening.synthesis import render
@@ -131,3 +132,38 @@ def test_the_notes_of_a_merged_copy_at_half_speed_keep_their_moments(archive, tm
     archive.merge("right.wav", slow, anyway=True)
     ((start_s, end_s, _),) = said(archive, "right.wav")
     assert (start_s, end_s) == pytest.approx((10, 12), abs=0.1)
+
+
+def test_text_search_finds_the_item_that_shows_a_note(archive, split, label, write_tune):
+    def found(words):
+        assert is_sound(archive.database)
+        return [hit.item.id for hit in archive.search(words).hits]
+
+    tape, first, second = split("public")
+    note = archive.notes.add(tape, 4.5, "γαβγίζει σκύλος")
+    assert found("skylos") == [second]
+    label(tape, (0, 5, first), (5, 8, second))
+    assert found("σκυλος") == [first]
+    archive.notes.edit(note.id, text="a bell")
+    assert (found("σκυλος"), found("bell")) == ([], [first])
+    archive.undo()
+    assert found("bell") == []
+
+    archive.ingest(write_tune("a.mid", 3), write_tune("b.mid", 4))
+    archive.notes.add("b.mid", 3, "thunder")
+    copy = archive.item("b.mid")
+    archive.merge("a.mid", "b.mid", anyway=True)
+    assert found("thunder") == [archive.item("a.mid").id]
+    archive.undo()
+    assert found("thunder") == [copy.id]
+
+
+def test_a_published_search_finds_only_released_notes(archive, write_tune, tmp_path):
+    archive.ingest(write_tune("a.mid", 1))
+    archive.edit("a.mid", {"access": "public"})
+    archive.notes.add("a.mid", 1, "gossip")
+    archive.notes.add("a.mid", 2, "retuning", release=True)
+    archive.publish(tmp_path / "public")
+    with Archive(tmp_path / "public") as public:
+        assert [public.search(each).total for each in ("gossip", "retuning")] == [0, 1]
+    assert b"gossip" not in (tmp_path / "public" / "archive.db").read_bytes()

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from openpyxl import Workbook
 
 from archive import FonesError
-from archive.catalogue.sheets.table import Row, Track
+from archive.catalogue.sheets.rows import Row, Track
 from archive.demo.tunes import compose, perform
 from archive.listening.synthesis import render
 from archive.splitting.track_times import TimesInDoubtError, spans_of
@@ -224,10 +224,24 @@ def test_times_in_a_merged_copy_are_not_taken_for_the_tapes(archive, apply, writ
     assert apply(LIST).songs_added == 3
 
 
-@pytest.mark.parametrize("file", ["", "tpae.mid"])
+@pytest.mark.parametrize("file", ["tape 2", "tpae.mid"])
 def test_a_song_never_runs_on_over_a_row_that_was_not_matched(archive, apply, file):
     text = "file,start,access\ntape.mid,0:00,public\n{},{},restricted\n"
     with pytest.raises(FonesError, match="row 3 names no item"):
         apply(text.format(file, "0:05"))
     assert archive.item("tape.mid").access == "restricted"
     assert len(apply(text.format("another tape.mid", "0:00")).problems) == 1
+
+
+@pytest.mark.parametrize("first", ["tape.mid,,,\n,0:01,0:04,A", "tape.mid,0:01,0:04,A"])
+def test_a_tape_may_be_named_only_once(archive, apply, first):
+    text = f"file,start,end,title\n{first}\n,0:05,0:09,B\n»,0:09,0:12,C\n"
+    assert not apply(text).problems
+    assert songs(archive) == [(1, 4, "A"), (5, 9, "B"), (9, 12, "C")]
+    assert not apply(text).changes
+
+
+@pytest.mark.parametrize("other", [",0:00,0:03,B\n,0:05,0:09,C", "\n,0:05,0:09,B\n,0:09,0:12,C"])
+def test_the_songs_of_a_tape_whose_name_was_forgotten_go_to_no_other(archive, apply, other):
+    report = apply(f"file,start,end,title\ntape.mid,0:01,0:04,A\n{other}\n")
+    assert (len(report.problems), songs(archive)) == (2, [(1, 4, "A")])

@@ -1,0 +1,93 @@
+"""Tables as archivists type them: roles in headings, ditto marks, numbered days, coordinates."""
+
+import pytest
+
+from archive.catalogue.search.index import is_sound
+from archive.plots import island
+
+
+@pytest.fixture(autouse=True)
+def tunes(archive, write_tune):
+    archive.ingest(write_tune("a.mid", 1), write_tune("b.mid", 2))
+
+
+def roles(archive, item):
+    return {each.typed: each.roles for each in archive.people.of_item(item)}
+
+
+def test_a_heading_gives_its_role_and_names_stay_as_typed(archive, table, tmp_path):
+    text = (
+        "Αρχείο,Kaynak kişi,Τραγουδιστής/τρια,Βιολί\n"
+        "a.mid,Ayşe Hanım,Ayşe Hanım; Ελένη,Κώστας Λοΐζου (λαούτο)\nb.mid,,Ελένη,-\n"
+    )
+    table(text)
+    assert roles(archive, "a.mid") == {
+        "Ayşe Hanım": ("informant", "voice"),
+        "Ελένη": ("voice",),
+        "Κώστας Λοΐζου (λαούτο)": ("lute", "violin"),
+    }
+    assert archive.item("b.mid").metadata["performer"] == ("Ελένη",)
+    assert archive.people.show("Ελένη").roles == {"voice": 2}
+    assert not table(text).changes
+    archive.export_metadata(tmp_path / "out.xlsx")
+    assert not archive.import_metadata(tmp_path / "out.xlsx").changes
+
+    archive.edit("b.mid", {"performer": "Μαρία"})
+    assert roles(archive, "b.mid") == {"Μαρία": ()}
+    assert archive.search("Ελένη").total == 1
+
+
+@pytest.mark.parametrize("cell", ["x", "Ναι", "2", "Bağlama", "Κουρδισμένο σε ρε και λα"])
+def test_what_is_no_name_under_an_instrument_stays_private(archive, table, cell):
+    assert table(f"file,Saz\na.mid,{cell}\n").new_fields == ("Saz",)
+
+
+def test_a_field_that_is_merged_into_performer_gives_its_role(archive, table):
+    table("file,Söyleyen\na.mid,Ayşe\n", mapping={"Söyleyen": "Söyleyen"})
+    archive.merge_fields("Söyleyen", "performer")
+    assert roles(archive, "a.mid") == {"Ayşe": ("voice",)}
+
+
+def test_ditto_marks_and_access_in_greek_and_turkish(archive, table):
+    table("file,Χωριό,Πρόσβαση\na.mid,Λύση,ΔΗΜΟΣΙΟ\n,,\nb.mid, » ,Kısıtlı\n")
+    items = map(archive.item, ("a.mid", "b.mid"))
+    assert [(*x.metadata["place"], x.access) for x in items] == [
+        ("Λύση", "public"),
+        ("Λύση", "restricted"),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("typed", "entered"),
+    [
+        (("26402", "19745.5"), ("1972-04-13", "1954-01-21")),
+        (("1972", "19745"), ("1972", "19745")),
+        (("26402", "99999"), ("1972-04-13", "99999")),
+    ],
+)
+def test_a_spreadsheets_number_is_its_day_unless_it_may_be_a_slip(archive, table, typed, entered):
+    text = "file,date\na.mid,{}\nb.mid,{}\n".format(*typed)
+    assert table(text).problems[-1].row == 3
+    assert tuple(archive.item(x).metadata["date"][0] for x in ("a.mid", "b.mid")) == entered
+    assert not table(text).changes
+
+
+def test_coordinates_put_an_item_on_the_map_until_its_place_is_linked(archive, table):
+    table("file,place,lat,lon\na.mid,Μάντρα του Χατζή,34.951,32.86\nb.mid,,35.1,33.2\n")
+    census = archive.places.list()
+    dots = {x.place.name: x.place for x in island.dots(island.placed(census), "en")}
+    assert {name: each.position for name, each in dots.items()} == {
+        "Μάντρα του Χατζή": (34.95, 32.86),
+        "35.10, 33.20": (35.1, 33.2),
+    }
+    assert not island.left_off(census)
+    assert archive.item_ids({"place": dots["35.10, 33.20"].id}) == [archive.item("b.mid").id]
+    archive.places.link("Μάντρα του Χατζή", "Troodos")
+    archive.edit("b.mid", {"longitude": "999"})
+    assert not archive.places.list().spots
+    assert is_sound(archive.database)
+
+
+def test_a_southern_village_is_known_by_its_turkish_name(archive):
+    assert archive.places.find("Düzkaya") == archive.places.find("Αυδήμου")
+    assert len(archive.places.named("Tatlısu")) == 2
