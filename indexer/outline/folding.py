@@ -13,6 +13,7 @@ SHORTEST_STANZA = 50  # steps, about three lines
 # Agreements count from the mean of all pairs of the melody's steps, which share a mode and a voice.
 REPEATING = Costs(chance=0.27, warp=0.2, leap=8.0, ends=9.0, lag=SHORTEST_STANZA)
 LEAST_AGREEMENT, DOUBTFUL_STEPS = 0.3, 33  # A short repeat must be truer.
+TRUE_PERCENTILE, LEEWAY = 75, 0.24  # The truer a singer's repeats, the more is asked of one.
 WRITTEN_COSINE = 0.8  # Notation repeats itself exactly, so what differs there is another line.
 # Lines within a stanza echo one another too, but sooner and less truly than the main repeat.
 LAG_SHARE, SURE_LAG, AGREEMENT_SHARE = 0.75, 250, 0.7
@@ -52,11 +53,13 @@ def _fold_part(steps: Steps, cues: Cues, least_cosine: float) -> tuple[NDArray[n
 
 def _stanzas(steps: Steps, least_cosine: float) -> tuple[NDArray[np.int32], list[tuple[int, int]]]:
     """The earlier step that each follows, and the stretches in which that is a true repeat."""
-    vectors = steps / np.float32(UNIT)
-    usual = float(np.square(vectors.mean(axis=0)).sum())
-    costs = replace(REPEATING, chance=usual + REPEATING.chance)
-    _, (earlier,) = follow([steps], np.zeros((1, 3), np.int64), costs, trace=True)
-    lags, agreements = np.arange(len(steps)) - earlier, (vectors * vectors[earlier]).sum(axis=1)
+    usual = float(np.square(steps.mean(axis=0) / UNIT).sum())
+    earlier, agreements = _earlier_steps(steps, chance := usual + REPEATING.chance)
+    if (earlier >= 0).any():
+        truest = float(np.percentile(agreements[earlier >= 0], TRUE_PERCENTILE))
+        if truest - LEEWAY > chance:
+            earlier, agreements = _earlier_steps(steps, truest - LEEWAY)
+    lags = np.arange(len(steps)) - earlier
     found = [
         _Repeat(start, stop, lags[start:stop].mean(), agreements[start:stop].mean() - usual)
         for start, stop in runs_of(earlier)
@@ -69,3 +72,10 @@ def _stanzas(steps: Steps, least_cosine: float) -> tuple[NDArray[np.int32], list
     lag = min(LAG_SHARE * main.lag, SURE_LAG)
     agreement = max(AGREEMENT_SHARE * main.agreement, LEAST_AGREEMENT, least_cosine - usual)
     return earlier, [(x.start, x.stop) for x in found if x.lag >= lag and x.agreement >= agreement]
+
+
+def _earlier_steps(steps: Steps, chance: float) -> tuple[NDArray[np.int32], NDArray[np.float64]]:
+    """The step that each follows, or -1, and how well they agree."""
+    costs = replace(REPEATING, chance=chance)
+    _, (earlier,) = follow([steps], np.zeros((1, 3), np.int64), costs, trace=True)
+    return earlier, (steps / UNIT * steps[earlier] / UNIT).sum(axis=1)
