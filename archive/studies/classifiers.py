@@ -18,6 +18,9 @@ from query.classifiers.models import FEATURE_SETS
 from query.classifiers.report import Training
 
 _BATCH_ITEMS = 500
+# A trained model's makam stands in place of the shipped one's, and so must be right 0.85 of the
+# time although a fifth of the music is in other makams. `benchmarks/studies.py` measures that.
+LEAST_PROBABILITY = {"makam": 0.9}
 
 
 def train_field(
@@ -77,7 +80,8 @@ def suggest_for_some(database: Database, more: int = 0) -> bool:
 
 
 def _suggest(database: Database, classifier: Classifier, item_ids: Collection[str]) -> None:
-    field, found = classifier.report.field, list(classifier.suggest(database, item_ids))
+    least = LEAST_PROBABILITY.get(field := classifier.report.field, 0)
+    found = [each for each in classifier.suggest(database, item_ids) if each[2] >= least]
     classifiers.mark_classified(database, field, item_ids)
     suggestions.add(database, (Computed(each, TRAINED, field, x, odds) for each, x, odds in found))
 

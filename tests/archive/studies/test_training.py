@@ -2,18 +2,25 @@ import json
 import subprocess
 import sys
 from dataclasses import replace
+from itertools import product
 
 import pytest
 
 from archive import FonesError
 from archive.demo.files import write_midi
 from archive.demo.tunes import compose
-from archive.studies.classifiers import suggest_for_new_items
+from archive.studies.classifiers import LEAST_PROBABILITY, suggest_for_new_items
 from query.classifiers import classifier
 
 TRAINED = "SELECT item_id, value, probability FROM computed_values WHERE origin = 'trained'"
 
 
+@pytest.fixture
+def however_unsure(monkeypatch):
+    monkeypatch.delitem(LEAST_PROBABILITY, "makam")
+
+
+@pytest.mark.usefixtures("however_unsure")
 def test_it_learns_and_suggests_apart_from_peoples_labels(notated, suggested):
     notated.edit("silence", {"makam": "Rast"})
     notated.edit("Rast1", {"makam": "rast"})
@@ -30,13 +37,14 @@ def test_it_learns_and_suggests_apart_from_peoples_labels(notated, suggested):
         assert "makam" not in notated.item(f"{makam}5").metadata
 
 
+@pytest.mark.usefixtures("however_unsure")
 def test_suggestions_reach_later_items_without_scikit_learn(notated, suggested, tmp_path):
     notated.train("makam")
     notated.ingest(write_midi(tmp_path / "later.mid", compose(77, makam="Segah")), workers=1)
     notated.database.execute("DELETE FROM classified")
     notated.database.execute("DELETE FROM computed_values WHERE origin = 'trained'")
     script = (
-        "import sys, archive, archive.studies.classifiers as c;"
+        "import sys, archive, archive.studies.classifiers as c; c.LEAST_PROBABILITY.clear();"
         "c.suggest_for_new_items(archive.Archive().database);"
         "assert not {'sklearn', 'scipy'} & set(sys.modules)"
     )
@@ -45,6 +53,7 @@ def test_suggestions_reach_later_items_without_scikit_learn(notated, suggested, 
     assert len(notated.database.tuples(TRAINED)) == 7
 
 
+@pytest.mark.usefixtures("however_unsure")
 def test_a_corrected_tonic_changes_the_suggestion(notated):
     notated.train("makam")
     before = set(notated.database.tuples(TRAINED))
@@ -130,6 +139,7 @@ def test_an_accepted_suggestion_outlives_its_model(notated):
         notated.accept_suggestion("Rast5", "makam")
 
 
+@pytest.mark.usefixtures("however_unsure")
 def test_a_rejection_outlives_training_and_can_be_undone(notated, suggested):
     notated.train("makam")
     notated.reject_suggestion("Rast5", "makam", "rast")
@@ -158,3 +168,14 @@ def test_a_damaged_model_is_named_and_can_be_trained_again(notated):
     assert notated.verify().not_rebuilt == ("the model of makam",)
     notated.train("makam")
     assert notated.verify().not_rebuilt == ()
+
+
+def test_a_makam_is_suggested_only_where_it_is_sure(notated):
+    assert notated.train("makam").suggested > 0
+    for item_id, makam, _ in notated.database.tuples(TRAINED):
+        title = notated.item(item_id).title
+        assert makam == {"high": "Hicaz", "low": "Hicaz", "twin": "Rast"}.get(title, title[:-1])
+    for number, makam in product(range(5), ("Hicaz", "Rast", "Segah")):
+        notated.edit(f"{makam}{number}", dict.fromkeys(("makam", "genre"), "AB"[number % 2]))
+    assert notated.train("makam").suggested == 0
+    assert notated.train("genre").suggested == 6
