@@ -10,7 +10,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from itertools import count, product
+from itertools import combinations, count, product
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -52,7 +52,7 @@ _PIPELINE = Pipeline(with_inputs(EXTRACTORS, [INDEXED_MELODY]))  # The others de
 _ANY = st.integers(0, 11)  # Picks from whatever there is.
 _LEVEL = st.sampled_from(("public", *LEVELS))
 _SPAN = st.lists(st.integers(0, SECONDS), min_size=2, max_size=2, unique=True).map(sorted)
-_PLACE = st.tuples(_SPAN.map(tuple), st.sampled_from(("", "left", "right")))
+_PLACES = list(product(combinations(range(SECONDS + 1), 2), ("", "left", "right")))
 
 
 @dataclass(frozen=True)
@@ -181,7 +181,9 @@ class Archivist(RuleBasedStateMachine):
 
     @rule(
         file=st.sampled_from(list(SOUND_OF)),
-        rows=st.dictionaries(_PLACE, st.none() | _LEVEL, min_size=1, max_size=3),
+        rows=st.lists(
+            st.tuples(st.sampled_from(_PLACES), _LEVEL | st.none()), min_size=1, max_size=3
+        ).map(dict),
     )
     def import_track_list(
         self, file: str, rows: dict[tuple[tuple[int, int], str], str | None]

@@ -92,18 +92,11 @@ def _entities(database: Database, items: Sequence[Item], ids: set[str]) -> Itera
     for item_id, document_id, *_ in documents.attached(database, OF_ITEMS):
         related.setdefault(item_id, []).append(("reference", "is documented in", document_id))
     for item in items:
-        span = not item.is_whole and f"{item.start_s:.3f} s to {item.end_s:.3f} s"
         links = ((*_SOUND, item.recording_id), *related.get(item.id, ()))
         yield _object(
             "intellectualEntity",
             item.id,
-            _tag(
-                "significantProperties",
-                significantPropertiesType="passage of its recording",
-                significantPropertiesValue=span,
-            )
-            if span
-            else "",
+            *_properties(item),
             _texts(originalName=item.title),
             *(
                 _tag(
@@ -115,6 +108,24 @@ def _entities(database: Database, items: Sequence[Item], ids: set[str]) -> Itera
                 if other in ids
             ),
         )
+
+
+def _properties(item: Item) -> Iterator[str]:
+    """Which sound it is: two songs with different rights may share the seconds of one file."""
+    span = not item.is_whole and f"{item.start_s:.3f} s to {item.end_s:.3f} s"
+    found = {
+        "passage of its recording": span,
+        "sound stream, from 1": item.channels.stream or item.technical.get("stream"),
+        "channel, from 1": item.channels.channel,
+        "times as fast as its file": item.speed != 1 and item.speed,
+    }
+    for kind, value in found.items():
+        if value:
+            yield _tag(
+                "significantProperties",
+                significantPropertiesType=kind,
+                significantPropertiesValue=value,
+            )
 
 
 def _file(file: Bagged) -> str:

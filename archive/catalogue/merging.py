@@ -12,6 +12,7 @@ from archive.store import copies, corrections, items, merged, rows, values
 from archive.store.fields import AWAITED_FILE, ensure_field, field_for
 from archive.store.views import rebuild_views
 from indexer.errors import FonesError
+from indexer.sources.playback import MIX
 from indexer.store.database import Database
 
 
@@ -77,6 +78,11 @@ def merge_items(
 def _check_copy(database: Database, keep: Item, copy: Item, *, anyway: bool) -> None:
     if not _is_alone(database, copy):
         raise FonesError(f"{copy.id} shares its recording with other items, and cannot be the copy")
+    if not anyway and copy.channels not in (MIX, keep.channels):
+        raise FonesError(
+            f"{copy.id} is heard on a channel or stream that was chosen for it, and {keep.id} is "
+            "not; choose the same there, or add --anyway"
+        )
     pair = sorted((str(keep.recording_id), str(copy.recording_id)))
     if not (anyway or (keep.is_whole and copies.are_copies(database, *pair))):
         raise FonesError(

@@ -1,5 +1,7 @@
 """Corrections of speed, channel and stream, from the edit to the published sound."""
 
+from xml.etree import ElementTree
+
 import numpy as np
 import pytest
 
@@ -265,3 +267,26 @@ def test_others_edit_while_a_long_tape_is_heard_again(archive, slow, monkeypatch
     assert (archive.item(slow).title, len(archive.history())) == ("Meanwhile", 2)
     assert follows(archive.feature(slow, "pitch"), TRACKS[0]) > 0.9
     assert archive.query(TRACKS[1]).found
+
+
+def test_a_merge_does_not_lose_a_chosen_channel(archive, two_track, tmp_path):
+    (copy := tmp_path / "copy.wav").write_bytes(two_track.read_bytes() + b"JUNK\0\0\0\0")
+    archive.ingest(copy)
+    archive.correct(copy, "channel", "right")
+    with pytest.raises(FonesError, match="choose the same there"):
+        archive.merge(two_track, copy)
+    archive.correct(two_track, "channel", "right")
+    assert archive.merge(two_track, copy).channels == Channels(None, 2)
+
+
+def test_premis_says_which_sound_an_item_is(archive, two_track, tmp_path):
+    archive.correct(two_track, "channel", "right")
+    archive.correct(two_track, "speed", 0.5)
+    archive.export("bagit", tmp_path / "bag")
+    found = ElementTree.parse(tmp_path / "bag/data/premis.xml").iterfind(
+        ".//{*}significantProperties"
+    )
+    assert {kind.text: value.text for kind, value in found} == {
+        "channel, from 1": "2",
+        "times as fast as its file": "0.5",
+    }
