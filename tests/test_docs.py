@@ -7,7 +7,7 @@ from pathlib import Path
 import typer
 from typer.testing import CliRunner
 
-from archive.commands.app import app
+from archive.commands.app import application
 
 ROOT = Path(__file__).parents[1]
 PAGES = {page: page.read_text("utf-8") for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")]}
@@ -22,7 +22,7 @@ def commands_of(group, prefix="archive"):
             yield f"{prefix} {name}", options
 
 
-COMMANDS = dict(commands_of(typer.main.get_command(app)))
+COMMANDS = dict(commands_of(typer.main.get_command(application())))
 
 
 def lines_in(text):
@@ -37,7 +37,7 @@ def test_the_tutorial_runs(tmp_path, monkeypatch):
         if program == "cd":
             monkeypatch.chdir(*arguments)
         else:
-            done = CliRunner().invoke(app, arguments, catch_exceptions=False)
+            done = CliRunner().invoke(application(), arguments, catch_exceptions=False)
             assert done.exit_code == 0, (arguments, done.output)
     assert (tmp_path / "practice/public/archive.db").is_file()
 

@@ -21,14 +21,14 @@ sys.addaudithook(watch)
 """
 USE_IT = """
 import asyncio, httpx
-from archive.commands.app import app
+from archive.commands.app import application
 from archive.web.server import App
 
 for line in (
     "ingest tapes --workers 2", "query tapes/1.wav", "compare 1.wav 2.wav --plot both.png",
     "edit 1.wav --access public", "publish public",
 ):
-    assert not app(line.split(), standalone_mode=False), line
+    assert not application()(line.split(), standalone_mode=False), line
 
 client = httpx.AsyncClient(transport=httpx.ASGITransport(App("public")), base_url="http://localhost")
 with asyncio.Runner() as loop:

@@ -122,6 +122,7 @@ def _record(place: Place, places: list[Place]) -> dict[str, object]:
         **{language: name for language, name in main.items() if name},
         "at": place.position,
         "others": sorted(others.values()),
+        "sounds": sorted(set(map(_key, filter(None, (*main.values(), *others.values()))))),
     }
 
 

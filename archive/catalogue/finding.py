@@ -2,7 +2,7 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from functools import cache
 from itertools import chain
 from pathlib import Path, PurePosixPath
@@ -75,8 +75,8 @@ class ItemFinder:
         """The items of the files that fit best; a name may lack its extension or its case."""
         if not reference.isprintable():  # Neither SQLite nor the file system would take it.
             reference = reference.encode(errors="replace").decode().replace("\0", "")
-        if sole := self._sole_file(reference):
-            return sole
+        if sole := self.by_sole_files([reference]):
+            return sole[reference]
         path = PurePosixPath(reference.replace("\\", "/"))
         for stem in {fold_case(path.stem), fold_case(path.name)} - self._loaded_stems:
             self._load(stem)
@@ -86,11 +86,15 @@ class ItemFinder:
                 return list(dict.fromkeys(chain.from_iterable(found)))
         return []
 
-    def _sole_file(self, reference: str) -> list[str]:
-        """The usual case, ten times as fast: the end of the only path that has this name."""
-        sole = self._locations.sole_item(reference.rpartition("/")[2].rpartition(".")[0])
-        path, item_id = sole or ("", "")
-        return [item_id] if sole and f"/{path}".endswith(f"/{reference}") else []
+    def by_sole_files(self, references: Collection[str]) -> dict[str, list[str]]:
+        """The usual case of `by_file`, far faster: the end of the only path that has its name."""
+        stems = {x: x.rpartition("/")[2].rpartition(".")[0] for x in references if x.isprintable()}
+        sole = self._locations.sole_items(set(stems.values()))
+        return {
+            reference: [sole[stem][1]]
+            for reference, stem in stems.items()
+            if stem in sole and f"/{sole[stem][0]}".endswith(f"/{reference}")
+        }
 
     def _items_of(self, recording_id: str) -> list[str]:
         kept = [each.item_id for each in merged.select(self._database, recording_id=recording_id)]

@@ -8,6 +8,7 @@ import os
 import pkgutil
 import sqlite3
 import sys
+from collections.abc import Sequence
 from typing import Annotated
 
 import typer
@@ -17,13 +18,6 @@ from archive.commands.output import complain
 from indexer.errors import FonesError
 from indexer.threads import ONE_THREAD_ENVIRONMENT
 
-app = typer.Typer(
-    add_completion=False,
-    no_args_is_help=True,
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,  # Loading rich would double the time of --help.
-    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
-)
 # Each is a module here that holds a function, or a Typer of subcommands, of its own name.
 COMMANDS = (
     *("demo", "ingest", "query", "search", "show", "analyse"),
@@ -33,12 +27,24 @@ COMMANDS = (
     *("similar", "compare", "train", "cluster", "families"),
     *("verify", "relink", "merge", "backup", "export", "serve", "publish"),
 )
-for name in COMMANDS:
-    command = pkgutil.resolve_name(f"archive.commands.{name}:{name}")
-    if isinstance(command, typer.Typer):
-        app.add_typer(command, name=name)
-    else:
-        app.command()(command)
+
+
+def application(names: Sequence[str] = COMMANDS) -> typer.Typer:
+    app = typer.Typer(
+        add_completion=False,
+        no_args_is_help=True,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,  # Loading rich would double the time of --help.
+        context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    )
+    app.callback()(_fones)
+    for name in names:
+        command = pkgutil.resolve_name(f"archive.commands.{name}:{name}")
+        if isinstance(command, typer.Typer):
+            app.add_typer(command, name=name)
+        else:
+            app.command()(command)
+    return app
 
 
 def _print_version(wanted: bool) -> None:
@@ -47,7 +53,6 @@ def _print_version(wanted: bool) -> None:
         raise typer.Exit
 
 
-@app.callback()
 def _fones(
     _version: Annotated[
         bool,
@@ -68,7 +73,8 @@ def main() -> None:
     logging.getLogger("fones").addHandler(logging.StreamHandler())
     logging.getLogger("fones").setLevel(logging.INFO)
     try:
-        app(prog_name="archive")
+        # Building the commands that were not asked for would add a tenth to a short one.
+        application([x for x in sys.argv[1:2] if x in COMMANDS] or COMMANDS)(prog_name="archive")
     except FonesError as error:
         complain(str(error))
     except sqlite3.DatabaseError as error:

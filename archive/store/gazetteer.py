@@ -14,7 +14,10 @@ Position = tuple[float, float]  # Latitude and longitude.
 
 
 def places() -> list[dict[str, Any]]:
-    """Each has `wof`, its id in Who's On First, `at`, `others`, and some of `el`, `tr` and `en`."""
+    """Each has `wof`, its id in Who's On First, `at`, `others`, and some of `el`, `tr` and `en`.
+
+    `sounds` has the `sound_key` of its names, which every command would else have to work out.
+    """
     return _read()["places"]
 
 

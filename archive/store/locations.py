@@ -1,8 +1,10 @@
 """`roots` and `locations`: where recordings' files are, as a named root and a path from it."""
 
 import hashlib
+import json
 import os
 import sqlite3
+from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import count
@@ -10,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from archive.text.folding import compose, fold_case
-from indexer.store.database import Database
+from indexer.store.database import IN_LIST, Database
 
 TABLE = "locations"
 
@@ -70,16 +72,17 @@ class Locations:
         """In any letter case, and with any extension."""
         return self._select("stem_key = ?", fold_case(stem))
 
-    def sole_item(self, stem: str) -> tuple[str, str] | None:
-        """The path and the item of the only file of this name, if it has just one item."""
-        match self._database.tuples(
-            "SELECT root_id, path, items.id FROM locations LEFT JOIN items USING (recording_id)"
-            " WHERE stem_key = ? LIMIT 2",
-            (fold_case(stem),),
-        ):
-            case [(root_id, path, str(item_id))]:
-                return f"{self.folder(root_id)}/{path}", item_id
-        return None
+    def sole_items(self, stems: Collection[str]) -> dict[str, tuple[str, str]]:
+        """The path and the item of each name that only one file has, if that has just one item."""
+        rows = self._database.tuples(
+            "SELECT stem_key, root_id, path, items.id FROM locations"
+            f" LEFT JOIN items USING (recording_id) WHERE stem_key {IN_LIST}"
+            " GROUP BY stem_key HAVING count(*) = 1 AND items.id IS NOT NULL",
+            (json.dumps(list(map(fold_case, stems))),),
+        )
+        folders = {each: str(self.folder(each)) for each in {row[1] for row in rows}}
+        found = {key: (f"{folders[root]}/{path}", item_id) for key, root, path, item_id in rows}
+        return {each: sole for each in stems if (sole := found.get(fold_case(each)))}
 
     def readable_path(self, recording_id: str) -> Path | None:
         """A file that still holds this recording's sound, if one is within reach."""

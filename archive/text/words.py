@@ -24,7 +24,9 @@ def compounds_of(text: str) -> list[tuple[str, ...]]:
 
 def indexed_words(folded: str) -> str:
     """Every word of a folded text in all its spellings, and every compound also as one word."""
-    return " ".join([x if x.isdigit() else _spellings(x) for x in _COMPOUND.findall(folded)])
+    is_plain = folded.replace(" ", "").isalnum()  # As most are, and they need no pattern.
+    compounds = folded.split() if is_plain else _COMPOUND.findall(folded)
+    return " ".join([x if x.isdigit() else _spellings(x) for x in compounds])
 
 
 @lru_cache(_CACHED_WORDS)

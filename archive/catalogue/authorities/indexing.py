@@ -40,24 +40,21 @@ class MentionIndexer:
         self._linker, self._term_id = Linker(database), term_id
         self.answers = self._linker.answers
         self._of_mention = cache(self._index_mention)
-        self._is_ambiguous = cache(
-            lambda typed: any(x.candidates[1:] for each in typed for x in self._linker.link([each]))
-        )
         self._unanswered = cache(lambda typed: self._index(self._linker.link(typed)))
 
     def index(self, typed: Sequence[Typed], answers: Answers | None) -> list[Indexed]:
         """Most items share their names with others, and need no further thought."""
-        places = tuple([each for each in typed if each[0] in PLACE.fields])
-        if "latitude" in (said := dict(typed)):
-            own = self._linker.link(typed, answers)
-            return self._index(own) + self._index_spot(own, said)
-        if answers or self._is_ambiguous(places):
-            return self._index(self._linker.link(typed, answers))
-        found = self._unanswered(places).copy()
+        found: list[Indexed] = []
+        places: tuple[Typed, ...] = ()
         for each in typed:
-            if each[0] in PERSON.fields:
+            if answers or each[0] in COORDINATES:
+                own = self._linker.link(typed, answers)
+                return self._index(own) + self._index_spot(own, dict(typed))
+            if each[0] in PLACE.fields:
+                places += (each,)
+            else:
                 found += self._unanswered((each,))
-        return found
+        return self._unanswered(places) + found
 
     def _index(self, own: Sequence[Mention]) -> list[Indexed]:
         places = counted(own, PLACE)

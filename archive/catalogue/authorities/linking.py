@@ -165,6 +165,8 @@ def towns_by_distance(place: Record, places: Register) -> list[tuple[float, Reco
 
 
 def position_in(typed: Mapping[str, str]) -> Position | None:
+    if COORDINATES[0] not in typed:
+        return None
     north, east = (degrees_of(each, typed.get(each, "")) for each in COORDINATES)
     return None if north is None or east is None else (north, east)
 

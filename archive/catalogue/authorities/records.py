@@ -111,7 +111,8 @@ class Register:
 
     @cached_property
     def by_sound(self) -> dict[str, tuple[Record, ...]]:
-        return self._index(lambda record: set(map(sound_key, self.keys_of(record))))
+        known = _shipped_sounds() if self.kind is PLACE else {}
+        return self._index(lambda x: known.get(x.names) or set(map(sound_key, self.keys_of(x))))
 
     @cached_property
     def renamed(self) -> tuple[Record, ...]:
@@ -161,6 +162,12 @@ def shipped_places() -> Mapping[str, Record]:
         names = tuple(dict.fromkeys((*main.values(), *place["others"])))
         records.append(Record((f"{PLACE.letter}{place['wof']}",), names, main, tuple(place["at"])))
     return {each.id: each for each in records}
+
+
+@cache
+def _shipped_sounds() -> Mapping[tuple[str, ...], list[str]]:
+    both = zip(shipped_places().values(), gazetteer.places(), strict=True)
+    return {record.names: place["sounds"] for record, place in both}
 
 
 def _corrected(records: dict[str, Record], stored: Stored) -> dict[str, Record]:

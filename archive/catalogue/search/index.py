@@ -142,39 +142,44 @@ class _Indexer:
 
     def rows(self, item_ids: list[str]) -> list[search.Indexed]:
         indexed: dict[str, list[_Indexed]] = defaultdict(list)
-        entered: dict[str, dict[str | None, str]] = defaultdict(dict)
+        dates: dict[str, str] = {}
         named: dict[str, list[tuple[str, str]]] = defaultdict(list)
+        apart, of_value = {*INDEXED_FIELDS, "date", self._year_field}, self._of_value
         for item_id, field, value, computed in values.of_items(self._database, item_ids):
-            if field in INDEXED_FIELDS and not computed:
-                named[item_id].append((field, value))
-            if field != "title" and (computed or field not in OWN_FACETS):
-                indexed[item_id].append(self._of_value(field, value, computed))
-            if not computed:
-                entered[item_id][field] = value
-        for item_id, tags in tags_of_items(self._database, item_ids).items():
-            said = " ".join(chain.from_iterable(tags.values()))
+            if field in apart and not computed:
+                if field in INDEXED_FIELDS:
+                    named[item_id].append((field, value))
+                elif field == "date" or (field == self._year_field and item_id not in dates):
+                    dates[item_id] = value
+                if field in OWN_FACETS:
+                    continue
+            if field != "title":
+                indexed[item_id].append(of_value(field, value, computed))
+        for item_id, said in self._beside_values(item_ids):
             indexed[item_id].append(("", indexed_words(fold(said)), None, 0))
-        if noted := self._noted.intersection(item_ids):
-            for item in load_items(self._database, noted).values():
-                said = " ".join(each.text for each in notes_of(self._database, item))
-                indexed[item.id].append(("", indexed_words(fold(said)), None, 0))
         found = items.overviews(self._database, item_ids, *_COLUMNS)
         answers = self._mentions.answers(item_ids)
         for item_id, _, _, tag, *_ in found:
-            if tag and "performer" not in entered[item_id]:
+            if tag and "performer" not in dict(named[item_id]):
                 named[item_id] += [("performer", x) for x in field_for("performer").split(tag)]
             indexed[item_id] += self._mentions.index(named[item_id], answers.get(item_id))
         return [
-            self._row(item, indexed[item["id"]], entered[item["id"]])
+            self._row(item, indexed[item["id"]], dates.get(item["id"], ""))
             for item in found
             if not item["is_container"]
         ]
 
-    def _row(
-        self, item: sqlite3.Row, indexed: list[_Indexed], entered: dict[str | None, str]
-    ) -> search.Indexed:
+    def _beside_values(self, item_ids: list[str]) -> Iterator[tuple[str, str]]:
+        """The words of files' tags, and of timed notes."""
+        for item_id, tags in tags_of_items(self._database, item_ids).items():
+            yield item_id, " ".join(chain.from_iterable(tags.values()))
+        if noted := self._noted.intersection(item_ids):
+            for item in load_items(self._database, noted).values():
+                yield item.id, " ".join(each.text for each in notes_of(self._database, item))
+
+    def _row(self, item: sqlite3.Row, indexed: list[_Indexed], date: str) -> search.Indexed:
         item_id, _, title, _, kind, access, stem = item
-        days, decades = self._of_date(entered.get("date") or entered.get(self._year_field, ""))
+        days, decades = self._of_date(date)
         indexed += [*decades, self._of_value("access", access, False)]
         indexed += [self._of_value("kind", kind, False)] if kind else []
         other_titles, rest, keys, terms = zip(*indexed, strict=True)

@@ -184,7 +184,7 @@ class _Import:
 
     def _match_rows(self) -> Iterator[tuple[int, RowMatch]]:
         """A song's row is never kept as a record, which would release all of its tape."""
-        matcher = RowMatcher(self._database, self._table.path.parent)
+        matcher = RowMatcher(self._database, self._table.path.parent, self._table.rows)
         for row in self._table.rows:
             for name, error in row.errors:
                 self._note(row.number, f"{name} holds the error {error}, and was left as it is")

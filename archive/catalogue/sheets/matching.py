@@ -33,9 +33,10 @@ class RowMatch:
 
 
 class RowMatcher:
-    def __init__(self, database: Database, base: Path) -> None:
+    def __init__(self, database: Database, base: Path, rows: Sequence[Row]) -> None:
         self._database = database
         self._finder = ItemFinder(database, base=base)
+        self._sole = self._finder.by_sole_files({row.file for row in rows})
         self._unmatched: Counter[str] = Counter()
         self._waiting = {each for each, _ in of_field(database, AWAITED_FILE.name, computed=False)}
 
@@ -47,7 +48,7 @@ class RowMatcher:
             return RowMatch(None, {}, problem=f"{row.id}: this item was removed or merged")
         values = {name: cell for name, cell in row.values.items() if cell}
         if row.file:
-            found = self._finder.by_file(row.file)
+            found = self._sole.get(row.file) or self._finder.by_file(row.file)
         else:
             found = self._own_ids.get(row.id) or (self._finder.by_file(row.id) if row.id else [])
         if row.file and len(found) > 1 and (tape_id := self._finder.tape_of(found)):

@@ -6,6 +6,8 @@ from archive.catalogue.authorities.reading import Listed
 from archive.catalogue.authorities.records import PLACE, register, shipped_places
 from archive.catalogue.search.index import is_sound
 from archive.plots import island
+from archive.store import gazetteer
+from archive.text.names import sound_key
 from indexer.errors import FonesError
 
 RIZOKARPASO, CAYIROVA = "g101803339", "g101803295"
@@ -192,3 +194,9 @@ def test_labels_keep_clear_of_each_other(ids, data):
         for n, (x, y) in enumerate(spots)
         for u, v in spots[:n]
     )
+
+
+def test_the_gazetteers_sounds_are_those_of_its_names():
+    """If this fails, run `python -m training.gazetteer` again."""
+    for record, place in zip(shipped_places().values(), gazetteer.places(), strict=True):
+        assert set(place["sounds"]) == {sound_key(PLACE.key(each)) for each in record.names}

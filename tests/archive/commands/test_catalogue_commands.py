@@ -5,7 +5,7 @@ import json
 import pytest
 from typer.testing import CliRunner
 
-from archive.commands.app import app
+from archive.commands.app import application
 
 
 @pytest.fixture
@@ -14,7 +14,7 @@ def run(archive, write_tune, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
     def run(line, status=0):
-        done = CliRunner().invoke(app, line.split(), catch_exceptions=False)
+        done = CliRunner().invoke(application(), line.split(), catch_exceptions=False)
         assert done.exit_code == status, done.output
         return json.loads(done.stdout) if "--json" in line else done.output
 

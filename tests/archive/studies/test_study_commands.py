@@ -5,13 +5,13 @@ import pytest
 from typer.testing import CliRunner
 
 from archive import FonesError
-from archive.commands.app import app
+from archive.commands.app import application
 
 AWKWARD = "_$\\frac{ <b> & \x1b[31m$"
 
 
 def run(*arguments):
-    done = CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
+    done = CliRunner().invoke(application(), list(map(str, arguments)), catch_exceptions=False)
     assert done.exit_code == 0, done.output
     return done.stdout
 
