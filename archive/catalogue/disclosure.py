@@ -8,14 +8,20 @@ from archive.catalogue.authorities.reading import records_named
 from archive.catalogue.authorities.records import PERSON, Record, register
 from archive.catalogue.items import Item
 from archive.catalogue.timeline import PUBLIC
-from archive.store.fields import AWAITED_FILE, COMPUTED_FIELDS, NOT_FIELDS, stored_field
-from archive.text.names import read_person
+from archive.store.fields import (
+    AWAITED_FILE,
+    COMPUTED_FIELDS,
+    NOT_FIELDS,
+    PERFORMER_ROLES,
+    stored_field,
+)
+from archive.text.names import read_person, roles_of
 from indexer.errors import FonesError
 from indexer.store.database import Database
 
 DESCRIPTION = (
     *("title", "other_titles", "performer", "tradition", "genre", "foni", "makam", "instrument"),
-    *("texture", "vocal_forces"),
+    *("texture", "vocal_forces", PERFORMER_ROLES.name),
     *("place", "place_greek", "place_turkish", "date", "collector", "language"),
     *("collection", "carrier", "side", "shelf_mark", "rights"),
 )
@@ -34,6 +40,10 @@ def disclosed(item: Item, added: Collection[str] = ()) -> dict[str, tuple[str, .
     allowed.update(ONLY_WITH_SOUND if item.published_as == PUBLIC else ())
     allowed.difference_update(item.computed_fields)
     shown = {**item.metadata, **item.renamed}
+    if said := shown.get(PERFORMER_ROLES.name):  # It must bring back no name that was taken out.
+        typed = shown.get("performer", ()) if "performer" in allowed else ()
+        names = dict.fromkeys(read_person(each).name for each in typed)
+        shown[PERFORMER_ROLES.name] = tuple(f"{x} ({y})" for x in names for y in roles_of(x, said))
     return {field: values for field, values in shown.items() if values and field in allowed}
 
 

@@ -33,7 +33,12 @@ from archive.text.names import role_in, with_role
 from indexer.errors import FonesError
 from indexer.store.database import Database
 
-_FIXED = (AWAITED_FILE.name, *COMPUTED_FIELDS, *(each.name for each in NOT_FIELDS))
+_FIXED = (
+    AWAITED_FILE.name,
+    PERFORMER_ROLES.name,
+    *COMPUTED_FIELDS,
+    *(each.name for each in NOT_FIELDS),
+)
 
 
 class WouldPublishError(FonesError):

@@ -124,6 +124,9 @@ def date_fault(typed: str) -> str | None:
     if when := read_date(typed):
         if _is_future(when):
             return "lies in the future"
+        if when.first and when.first == when.last and _is_numbered_as_year(when.first):
+            year = (when.first - _DAY_ZERO).days
+            return f"may be the year {year}, typed into a cell for days; it counts as {when.edtf}"
         return when.doubt and f"{when.doubt}; it counts as {when.edtf}"
     if UNDATED.fullmatch(fold(typed)):
         return None
@@ -139,6 +142,11 @@ def day_numbered(typed: str) -> date | None:
     found = re.fullmatch(r"([1-9]\d{4})(?:[.,]\d+)?", typed)
     day = _DAY_ZERO + timedelta(int(found[1])) if found else None
     return day if day and day.timetuple()[:3] <= time.localtime()[:3] else None
+
+
+def _is_numbered_as_year(day: date) -> bool:
+    """A spreadsheet makes 27 May 1905 of 1974."""
+    return 1900 <= (day - _DAY_ZERO).days <= time.localtime().tm_year
 
 
 def _is_future(when: When) -> bool:

@@ -62,6 +62,7 @@ class PersonName(NamedTuple):
     roles_typed: tuple[str, ...]
 
 
+@lru_cache(2**14)
 def read_person(typed: str) -> PersonName:
     """Parts "Ayşe Hanım (ses)". Other words in brackets stay, since they may part namesakes."""
     said: list[str] = []
@@ -92,6 +93,12 @@ def role_in(heading: str) -> str:
 
 def with_role(names: Iterable[str], role: str) -> list[str]:
     return [f"{read_person(each).name} ({role})" for each in names if not names_nobody(each)]
+
+
+def roles_of(name: str, said: Iterable[str]) -> tuple[str, ...]:
+    """Those that values such as "Ayşe Hanım (voice)" give to this name."""
+    own = (each for each in map(read_person, said) if person_key(each.name) == person_key(name))
+    return tuple(dict.fromkeys(role for each in own for role in each.roles))
 
 
 def names_nobody(typed: str) -> bool:

@@ -19,7 +19,7 @@ from archive.store import authorities, values
 from archive.store.fields import PERFORMER_ROLES, field_for
 from archive.store.gazetteer import Position, distance_km
 from archive.text.coordinates import degrees_of
-from archive.text.names import place_key, place_parts, read_person
+from archive.text.names import place_key, place_parts, read_person, roles_of
 from indexer.store.database import Database
 
 COORDINATES = ("latitude", "longitude")
@@ -174,9 +174,8 @@ def position_in(typed: Mapping[str, str]) -> Position | None:
 def _with_roles(mention: Mention, typed: Sequence[Typed]) -> Mention:
     if mention.field != "performer":
         return mention
-    said = [read_person(value) for field, value in typed if field == PERFORMER_ROLES.name]
-    own = (each for each in said if PERSON.key(each.name) == PERSON.key(mention.name))
-    roles = (*mention.roles, *(role for each in own for role in each.roles))
+    said = (value for field, value in typed if field == PERFORMER_ROLES.name)
+    roles = (*mention.roles, *roles_of(mention.name, said))
     return replace(mention, roles=tuple(dict.fromkeys(roles)))
 
 

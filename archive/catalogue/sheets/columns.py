@@ -26,7 +26,7 @@ from archive.store.fields import (
     standard_field,
 )
 from archive.text.dates import read_date
-from archive.text.folding import fold
+from archive.text.folding import compose, fold
 from archive.text.names import INSTRUMENTS, names_nobody, role_in
 from archive.text.times import read_time
 from indexer.errors import FonesError
@@ -157,7 +157,7 @@ def _as_players(heading: str, sample: Sequence[str], reading: Reading) -> Readin
 
 
 def _may_be_names(cell: str) -> bool:
-    name = re.sub(r"\(.*?\)", "", cell)
+    name = re.sub(r"\(.*?\)", "", compose(cell))
     words = re.findall(r"[^\W_]{3,}", name)
     capitals = sum(each[0].isupper() for each in words)
     return 2 * capitals > len(words) and not (role_in(name) or fold(name) in _TICKS)

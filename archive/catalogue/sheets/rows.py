@@ -18,7 +18,7 @@ from archive.store.fields import (
     field_for,
 )
 from archive.text.folding import fold
-from archive.text.names import names_nobody, role_in, with_role
+from archive.text.names import names_nobody, read_person, role_in, with_role
 from indexer.errors import FonesError
 from indexer.sources.workbook.cells import ErrorCell
 
@@ -157,8 +157,10 @@ class RowParser:
             for each in with_role(PERFORMER_ROLES.split(cells[at]), role)
         ]
         said = values.get(PERFORMER_ROLES.name, ())
+        typed = values["performer"]
+        repeated = {name for each in typed if (name := read_person(each).name) != each}
         return {
-            "performer": tuple(x for x in values["performer"] if not names_nobody(x)),
+            "performer": tuple(x for x in typed if not (names_nobody(x) or x in repeated)),
             PERFORMER_ROLES.name: tuple(dict.fromkeys((*said, *roles))),
         }
 

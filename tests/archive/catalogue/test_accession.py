@@ -1,7 +1,10 @@
 """Tables as archivists type them: roles in headings, ditto marks, numbered days, coordinates."""
 
+import unicodedata
+
 import pytest
 
+from archive import Archive
 from archive.catalogue.search.index import is_sound
 from archive.plots import island
 
@@ -91,3 +94,29 @@ def test_coordinates_put_an_item_on_the_map_until_its_place_is_linked(archive, t
 def test_a_southern_village_is_known_by_its_turkish_name(archive):
     assert archive.places.find("Düzkaya") == archive.places.find("Αυδήμου")
     assert len(archive.places.named("Tatlısu")) == 2
+
+
+def test_roles_are_published_only_with_their_performers(archive, table, tmp_path):
+    table(
+        "file,Kaynak kişi,Söyleyen,Keman,access\n"
+        "a.mid,Zehra Quxley,Zehra Quxley (ses),Mehmet Ali,public\nb.mid,Gone Away,Hid Den,,public\n"
+    )
+    assert archive.cite("a.mid").text.startswith("Zehra Quxley (ses); Mehmet Ali. ")
+    archive.edit("b.mid", {"performer": "Hid Den"})
+    archive.people.edit("Hid Den", public_name=False)
+    archive.people.edit("Zehra Quxley", public_name="A singer")
+    archive.publish(tmp_path / "public")
+    with Archive(tmp_path / "public") as public:
+        assert public.people.show("A singer").roles == {"informant": 1, "voice": 1}
+        assert public.people.show("Mehmet Ali").roles == {"violin": 1}
+    published = (tmp_path / "public" / "archive.db").read_bytes().lower()
+    assert not [each for each in (b"quxley", b"gone away", b"hid den") if each in published]
+
+
+def test_a_name_with_decomposed_accents_is_a_name(archive, table):
+    assert not table(unicodedata.normalize("NFD", "file,Βιολί\na.mid,Κώστας Λοΐζου\n")).new_fields
+
+
+def test_a_year_that_a_spreadsheet_took_for_a_day_is_reported(archive, table):
+    (problem,) = table("file,date\na.mid,1905-05-27\nb.mid,1905\n").problems
+    assert "may be the year 1974" in problem.problem

@@ -75,7 +75,7 @@ def test_the_days_of_a_date():
         ("2075", None, "future"),
         ("1974-1960", "1960/1974", "ends before it starts"),
         ("πριν τον πόλεμο", None, "not understood"),
-        ("27487", None, "not understood"),
+        ("27487", None, "number for 1975-04-03"),
         ("3-Apr", None, "not understood"),
         ("μετά την εισβολή του 1974", "1974/..", "'εισβολη'"),
     ],
