@@ -52,7 +52,11 @@ def _shown(
     for item_id, own in sorted(mentions(source, published).items()):
         people = [each for each in own if each.kind is PERSON]
         for each in own:
-            typed = hidden.value(each) if each.kind is PERSON else hidden.text(each.typed, people)
+            typed = (
+                hidden.value(each)
+                if each.kind is PERSON
+                else hidden.text(each.typed, people, each.field)
+            )
             if typed not in published[item_id].get(each.field, ()):
                 continue
             if each.kind is PLACE:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 
 from archive.catalogue.authorities.linking import Mention
-from archive.catalogue.authorities.records import PERSON, Record, Register
+from archive.catalogue.authorities.records import PERSON, PLACE, Record, Register
 from archive.text.folding import compose
 from archive.text.names import read_person
 from archive.text.spellings import sound_of
@@ -16,6 +16,13 @@ _WORD = re.compile(r"[^\W_]+")
 _BRACKETS = re.compile(r"[(\[].*?[)\]]")
 # Greek and Turkish decline names, as in Ανδρέα, Νίκου and Hasanın.
 _ENDING = re.compile(r"(?<=...)(?:(?:[aeio]|ou)[sn]?)?(?:n?(?:i|ou)n)?$")
+_STYLES = "Hanım Bey Efendi Ağa Usta Hoca Hacı Dayı Teyze Nene Dede κυρία κύριος κυρ θεία θείος"
+_SHORTEST_PART = 3  # Letters: an initial tells of nobody.
+# A village, a makam, a month or a song's hero may bear a singer's name, and tell nothing of them.
+_NOT_OF_PEOPLE = (
+    *PLACE.fields,
+    *("makam", "instrument", "tradition", "genre", "language", "date", "lyrics"),
+)
 
 Words = tuple[str, ...]  # Sorted, since a surname may come first.
 
@@ -45,7 +52,7 @@ class PublicNames:
             if field in PERSON.fields:
                 shown = [self.value(each) for each in people if each.field == field]
             else:
-                shown = [self.text(each, people) for each in typed]
+                shown = [self.text(each, people, field) for each in typed]
             if tuple(shown) != tuple(typed):
                 changed[field] = tuple(dict.fromkeys(filter(None, shown)))
         return changed
@@ -76,22 +83,38 @@ class PublicNames:
         )
         return next(filter(None, found), None)
 
-    def text(self, typed: str, people: Sequence[Mention]) -> str:
-        """Any other text of an item. A name of one word is sought only in that person's items."""
+    def text(self, typed: str, people: Sequence[Mention], field: str = "") -> str:
+        """Any other text of an item. One word of a name is sought only in that person's items."""
         text = compose(typed)
         words = list(_WORD.finditer(text))
         stems = [_stem(each[0]) for each in words]
         if self._hidden_stems.isdisjoint(stems):
             return typed
         parts, done, at = [], 0, 0
+        telling = set() if field in _NOT_OF_PEOPLE else self._telling_stems(people)
         while at < len(words):
             runs = (stems[at : at + length] for length in self._lengths)
             length, shown = self._first_hidden(runs, people)
+            if not length and stems[at] in telling and not words[at][0].islower():
+                length, shown = 1, WITHHELD
             if length:
                 parts += [text[done : words[at].start()], shown]
                 done = words[at + length - 1].end()
             at += length or 1
         return "".join((*parts, text[done:])) if parts else typed
+
+    def _telling_stems(self, people: Sequence[Mention]) -> set[str]:
+        """Of the first names and surnames of an item's hidden people, less those that it shows."""
+        shown = {each: self.value(each) for each in people}
+        hidden = {
+            _stem(word)
+            for each in people
+            if shown[each] != each.typed
+            for name in (each.name, *(x for record in each.candidates for x in record.names))
+            for word in _WORD.findall(compose(_bare(name)))
+            if len(word) >= _SHORTEST_PART
+        }
+        return hidden.difference(*map(_stems, (_STYLES, *shown.values())))
 
     def _first_hidden(
         self, runs: Iterable[Sequence[str]], people: Sequence[Mention]

@@ -212,3 +212,21 @@ def test_a_corrected_value_names_no_hidden_person(archive, write_tune, tmp_path,
     data = (tmp_path / "public/archive.db").read_bytes().lower()
     assert b"says a singer" in data
     assert b"zehra" not in data
+
+
+@pytest.mark.parametrize(
+    ("performer", "field", "typed", "shown"),
+    [
+        ("Ανδρέας Μαππούρας", "title", "Η φωνή του Μαππούρα", "Η φωνή του […]"),
+        ("Gül Hanım", "title", "Gül'ün türküsü: Hanım ve gül", "[…]'ün türküsü: Hanım ve gül"),
+        ("Ανδρέας Μαππούρας; Ανδρέας Λύσης", "title", "Ανδρέας Λύσης", "Ανδρέας Λύσης"),
+        ("Ανδρέας Μαππούρας", "place", "Απόστολος Ανδρέας", "Απόστολος Ανδρέας"),
+    ],
+)
+def test_part_of_a_hidden_name_is_withheld_in_its_own_items(
+    archive, record, performer, field, typed, shown
+):
+    own, other = record(performer=performer, **{field: typed}), record(**{field: typed})
+    archive.people.edit(performer.partition(";")[0], public_name=False)
+    assert disclosed(archive.item(own))[field] == (shown,)
+    assert disclosed(archive.item(other))[field] == (typed,)
