@@ -427,7 +427,7 @@ class Archive:
         by: str = "melody",
         where: Where = (),
     ) -> Answer:
-        """The items nearest to a sound, MIDI or pitch-track file, or by melody to a track."""
+        """The items nearest to a sound, MIDI, score or pitch file, or by melody to a track."""
         if by != "melody":
             if isinstance(source, PitchTrack):
                 raise FonesError(f"a query by {by} needs a file")

@@ -1,5 +1,7 @@
 """A file's tags, offered as values of fields. None counts until a person accepts it."""
 
+import json
+
 from archive.store import computed, items, values
 from archive.store.computed import Computed
 from archive.store.fields import field_for
@@ -22,10 +24,11 @@ def offers_of(database: Database, item_id: str) -> dict[str, list[Computed]]:
     if not (tags := tags_of_items(database, [item_id]).get(item_id)):
         return {}
     from_tape = {field for _, field in values.inherited_fields(database, [item_id])}
-    (row,) = items.overviews(database, [item_id], "is_whole")
+    (row,) = items.overviews(database, [item_id], "is_whole", "technical")
+    is_tune = json.loads(row["technical"]).get("tunes", 1) > 1  # Its tags are its own.
     said: dict[str, dict[str, str]] = {}
     for name, field in FIELD_OF_TAG.items():
-        if row["is_whole"] or field not in ("title", *values.NOT_INHERITED, *from_tape):
+        if row["is_whole"] or is_tune or field not in ("title", *values.NOT_INHERITED, *from_tape):
             texts = (x for text in tags.get(name, ()) for x in field_for(field).split(text))
             said.setdefault(field, {}).update((fold(text), text) for text in texts)
     entered = values.entered(database, [item_id])[item_id]

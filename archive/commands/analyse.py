@@ -11,7 +11,7 @@ from indexer.instruments.names import Method
 
 def analyse(
     files: Annotated[
-        list[str], typer.Argument(metavar="FILE...", help="Sound, MIDI or a pitch track.")
+        list[str], typer.Argument(metavar="FILE...", help="Sound, MIDI, a score or a pitch track.")
     ],
     pitch: PitchOption = False,
     instrument_method: Annotated[

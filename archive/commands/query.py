@@ -23,7 +23,7 @@ _PERFORMER_LETTERS = 30
 def query(
     files: Annotated[
         list[str] | None,
-        typer.Argument(metavar="[FILE]...", help="A hum, song, MIDI file or pitch track."),
+        typer.Argument(metavar="[FILE]...", help="A hum, song, MIDI file, score or pitch track."),
     ] = None,
     top: TopOption = 10,
     by: Annotated[By, typer.Option(case_sensitive=False, help="What to compare.")] = By.MELODY,

@@ -12,14 +12,15 @@ from archive.ingest.refresh import for_present_items, load_job
 from archive.ingest.report import FileResult, Outcome
 from archive.ingest.runner import Runner
 from archive.ingest.scan import is_gone, with_hash
+from archive.ingest.tunes import follow_tunes, with_new_items
 from archive.ingest.workers import Result
 from archive.progress import Progress
 from archive.store import log, recordings
 from archive.store.locations import Location, SeenFile
 from indexer.errors import FonesError
 from indexer.features.jobs import Analysis, Job, Span
-from indexer.sources.pitch_csv import NotAPitchTrack
-from indexer.store.features import file_fact, save_analysis, save_facts, stream_heard
+from indexer.sources.kinds import NotARecording
+from indexer.store.features import file_fact, load_facts, save_analysis, save_facts, stream_heard
 
 _REPLACED = "replaced by another recording"
 _REMOVED = "its item was removed meanwhile"
@@ -132,7 +133,7 @@ class Intake:
             file in self._twins
             or self._first_with_hash.setdefault(file.sha256, file.path) == file.path
         ):
-            return Job(file.path, file.kind)
+            return Job(file.path, file.kind, by_tunes=True)
         else:  # The same bytes are being analysed: wait, and the first name gives the title.
             self._twins[file] = None
         return None
@@ -146,7 +147,7 @@ class Intake:
             self._store_rewritten(location, file, result)
 
     def _store_new(self, file: SeenFile, result: Result) -> None:
-        if isinstance(result, NotAPitchTrack) and file.path not in self._paths:
+        if isinstance(result, NotARecording) and file.path not in self._paths:
             self._note(file, Outcome.PASSED_OVER, str(result))
         elif isinstance(result, FonesError):
             self._note(file, Outcome.FAILED, str(result))
@@ -163,8 +164,7 @@ class Intake:
             self._note(file, Outcome.PASSED_OVER)
         else:
             recording_id, item_id = self._custody.add_recording(file)
-            (whole,) = result.item_features.values()
-            named = replace(result, item_features={item_id: whole})
+            named = with_new_items(self._database, recording_id, item_id, result)
             self._save(recording_id, file, named, Outcome.ADDED)
 
     def _store_rewritten(self, location: Location, file: SeenFile, result: Result) -> None:
@@ -195,7 +195,8 @@ class Intake:
             self._add_copy(recording_id, file)
         else:
             job = load_job(self._database, location.recording_id, file.path, afresh=True)
-            return Job(file.path, file.kind) if self._old_sound_survives(location) else job
+            anew = Job(file.path, file.kind, by_tunes=True)
+            return anew if self._old_sound_survives(location) else job
         return None
 
     def _accept(self, file: SeenFile, result: Result) -> None:
@@ -204,6 +205,9 @@ class Intake:
         file, location = self._hashed[file.path], self._known[file.path]
         is_new = isinstance(result, Analysis) and Span().item_id in result.item_features
         if not is_new:
+            if isinstance(result, Analysis) and result.facts:
+                old = load_facts(self._database, location.recording_id)
+                follow_tunes(self._changes, location.recording_id, old, result.facts)
             result = for_present_items(self._runner, location.recording_id, result)
         if isinstance(result, FonesError):
             self._note(file, Outcome.FAILED, str(result))

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from indexer.features.jobs import Job
+from indexer.sources.kinds import notation_of
 
 T = TypeVar("T")
 
@@ -19,9 +20,14 @@ _LOSSLESS_BYTES_PER_S = 100_000  # Between a mono and a stereo transfer at 44.1 
 _COMPRESSED_BYTES_PER_S = 12_000  # 96 kbit/s
 _STORED_BYTES_PER_S = 50  # Of a pitch track alone.
 _TEXT_AND_MIDI_BYTES_PER_WORK_S = 2_000_000
+_XML_BYTES_PER_WORK_S = 5_000_000
+_SCORE_BYTES_PER_WORK_S = 50_000
 
 
 def work_to_read_s(path: Path, kind: str, size: int) -> float:
+    if notation := notation_of(path):
+        is_wordy = notation == "musicxml" and path.suffix.lower() != ".mxl"
+        return _FILE_S + size / (_XML_BYTES_PER_WORK_S if is_wordy else _SCORE_BYTES_PER_WORK_S)
     if kind != "audio":
         return _FILE_S + size / _TEXT_AND_MIDI_BYTES_PER_WORK_S
     lossless = path.suffix.lower() in _LOSSLESS

@@ -1,5 +1,6 @@
 """The published file of each public item, and its features."""
 
+import hashlib
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -14,6 +15,7 @@ from archive.ingest.refresh import load_job
 from archive.ingest.runner import Runner
 from archive.ingest.workers import Result
 from archive.listening import copies
+from archive.notation.scores import public_score
 from archive.publishing.folder import note_sound
 from archive.store.locations import Locations
 from archive.store.publication import SOUND_FOLDER
@@ -36,20 +38,25 @@ def recording_id_of(item: Item) -> str:
 
 def write_sound(source: Database, item: Item, folder: Path) -> Path:
     """A new file, so that no tag, comment or neighbouring song comes along. It is made once."""
-    path = folder / SOUND_FOLDER / (copies.copy_name(source, item) + _SUFFIXES[str(item.kind)])
-    if not path.exists():
-        _write(source, item, path)
+    score = public_score(source, item)
+    # A score's lyrics may be released or withdrawn while its notes stay the same.
+    ending = score and f".{hashlib.sha256(score).hexdigest()[:8]}.musicxml"
+    name = copies.copy_name(source, item) + (ending or _SUFFIXES[str(item.kind)])
+    if not (path := folder / SOUND_FOLDER / name).exists():
+        _write(source, item, path, score)
         note_sound(folder, path)
     return path
 
 
-def _write(source: Database, item: Item, path: Path) -> None:
+def _write(source: Database, item: Item, path: Path, score: bytes | None) -> None:
     if item.kind == "audio":
         copies.write_copy(source, item, path)
         return
     track = copies.own_pitch(source, item)
     with drafting(path) as draft:
-        if item.kind == "midi":
+        if score:
+            draft.write_bytes(score)
+        elif item.kind == "midi":
             write_notes(draft, transcribe(track))
         else:
             write_pitch_csv(draft, track)

@@ -10,6 +10,15 @@ from itertools import count
 
 from indexer.sources.playback import Channels
 from indexer.store.database import IN_LIST, Database
+from indexer.store.features import TITLE_OF_TUNE
+
+# Of `item_overview`. A tune in a file of several goes by its own title until a person gives one.
+TITLE = (
+    "coalesce(iif(kind = 'midi' AND NOT is_whole AND title = file_title, ("
+    f"SELECT {TITLE_OF_TUNE} FROM file_facts WHERE recording_id = item_overview.recording_id"
+    "), NULL), title)"
+)
+_SHOWN = {"title": f"{TITLE} AS title", "*": f"{TITLE} AS title, *"}
 
 
 @dataclass(frozen=True)
@@ -96,7 +105,7 @@ def overviews(
     database: Database, item_ids: Collection[str] | None, *columns: str
 ) -> list[sqlite3.Row]:
     """These columns of `item_overview`, for these items or all."""
-    select = f"SELECT {', '.join(columns)} FROM item_overview"
+    select = f"SELECT {', '.join(_SHOWN.get(x, x) for x in columns)} FROM item_overview"
     if item_ids is None:
         return database.execute(select).fetchall()
     return database.execute(f"{select} WHERE id {IN_LIST}", [json.dumps(list(item_ids))]).fetchall()

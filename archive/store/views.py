@@ -4,10 +4,11 @@ import re
 from itertools import count
 
 from archive.store.fields import STANDARD_FIELDS, fields_in_use
+from archive.store.items import TITLE
 from archive.text.folding import fold_case
 from indexer.store.database import Database
 
-_LEADING = {"id": "id", "title": "title", "performer": "performer"}
+_LEADING = {"id": "id", "title": TITLE, "performer": "performer"}
 _TRAILING = {
     "access": "access",
     "embargo": "embargo",

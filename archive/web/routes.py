@@ -23,6 +23,7 @@ from archive.web.pages import (
     notes,
     signing,
     sound,
+    staff,
 )
 from archive.web.pages import map as island
 from archive.web.request import PageRequest
@@ -60,6 +61,7 @@ ROUTES = (
     Route(f"{_ITEM}/card", item.card),
     Route(f"{_ITEM}/similar{_JSON}", item.similar, Lane.STUDIES),
     Route(f"{_ITEM}/motif{_JSON}", item.motif, Lane.STUDIES),
+    Route(rf"{_ITEM}/staff\.json", staff.sheet, Lane.STAVES),
     Route(f"{_ITEM}/sound", sound.sound, Lane.SOUND),
     Route(f"{_ITEM}/download/(?P<form>[a-z-]+)", sound.download, Lane.SOUND),
     Route(

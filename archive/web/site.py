@@ -39,6 +39,7 @@ class Lane(Enum):
     HUMS = "hums"
     ANALYSES = "analyses"
     FIGURES = "figures"
+    STAVES = "staves"
 
 
 # Two for each of the others. Matplotlib's settings are global, so it draws one figure at a time.

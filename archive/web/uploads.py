@@ -15,12 +15,14 @@ from archive.web.site import Lane
 from indexer.errors import FonesError
 from indexer.features.reading import read_source
 from indexer.sources.audio import AudioReader
-from indexer.sources.kinds import SUFFIX_KINDS
+from indexer.sources.kinds import SUFFIX_KINDS, notation_of
 
 UPLOAD_PATH = re.compile(r"/(hum|analyse|\w+/\w+/documents)(\.json)?")
 ARRIVAL_S = 300.0  # for the whole file
 PAUSE_S = 20.0  # between two pieces of it
-_NOTATION_BYTES = {"midi": 500_000, "pitch": 8_000_000}  # These are parsed whole.
+_NOTATION_BYTES = {".mid": 500_000, ".csv": 8_000_000}  # These are parsed whole.
+_NOTATION_BYTES |= dict.fromkeys((".xml", ".musicxml"), 4_000_000)
+_NOTATION_BYTES |= dict.fromkeys((".mxl", ".abc", ".krn", ".kern"), 100_000)
 _SUFFIXES = {"audio": ".wav", "midi": ".mid", "pitch": ".csv"}  # The decoder goes by content.
 _KIND_OF_TYPE = {"text/csv": "pitch", "audio/midi": "midi", "audio/x-midi": "midi"}
 
@@ -71,8 +73,9 @@ class Upload:
 async def received(request: PageRequest, limits: Limits) -> AsyncIterator[Upload]:
     name = _name(request) or request.say("Your recording")
     kind = SUFFIX_KINDS.get(Path(name).suffix.lower()) or _KIND_OF_TYPE.get(_type(request), "audio")
-    most_bytes = _NOTATION_BYTES.get(kind, limits.megabytes * 10**6)
-    async with _receiving(request, limits, most_bytes, _SUFFIXES[kind]) as path:
+    suffix = Path(name).suffix.lower() if notation_of(Path(name)) else _SUFFIXES[kind]
+    most_bytes = _NOTATION_BYTES.get(suffix, limits.megabytes * 10**6)
+    async with _receiving(request, limits, most_bytes, suffix) as path:
         yield Upload(path, name, kind, limits)
 
 

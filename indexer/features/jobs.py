@@ -45,6 +45,7 @@ class Job:
     features: Features = field(default_factory=dict)
     spans: tuple[Span, ...] = (Span(),)
     reread: bool = False  # Read the file's facts even if no feature needs the file.
+    by_tunes: bool = False  # Add a span for each tune of a file of several, named by its place.
     outdated: FileFacts | None = None  # Only bring these up to date, and compute no feature.
     stream: int | None = None  # The one that was chosen before, on which people have decided.
 

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from functools import cache, partial
 from pathlib import Path
 
+from indexer.errors import FonesError
 from indexer.features.blocks import BLOCK_SAMPLES
 from indexer.features.codec import StoredFeature, decode, encode
 from indexer.features.extractor import BlockExtractor, Extractor, ItemExtractor, with_inputs
@@ -58,9 +59,10 @@ class Pipeline:
         whole = cache(lambda name: decode(stored[name]))
         stream = facts.technical.get("stream") if facts else job.stream
         own, replayed = self._replay(job, stored, stream)
+        tunes = facts.tunes if facts and job.by_tunes else ()
         items = {
             span.item_id: self._summarise(stored, whole, span, own.get(span.item_id, {}))
-            for span in job.spans
+            for span in (*job.spans, *(Span(str(x.place), x.start_s, x.end_s) for x in tunes))
         }
         return Analysis(facts, stored, items, complete and replayed)
 
@@ -68,7 +70,12 @@ class Pipeline:
     def pitch(self, path: Path) -> PitchTrack:
         """A file's pitch track, and nothing that it does not need."""
         needed = with_inputs(self._from_sound, [PITCH.name])
-        _, features = read_source(path, kind_or_error(path), needed, {})
+        facts, features = read_source(path, kind_or_error(path), needed, {})
+        if len(facts.tunes) > 1:
+            raise FonesError(
+                f"it holds {len(facts.tunes):,} tunes, and a query is one; "
+                "save that one in a file of its own"
+            )
         track = features[PITCH.name]
         assert isinstance(track, PitchTrack)
         return track

@@ -15,10 +15,10 @@ from indexer.features.extractor import BlockExtractor
 from indexer.features.values import Feature, Frames
 from indexer.pitch.extractor import PITCH
 from indexer.pitch.track import SAMPLE_RATE_HZ, PitchTrack
-from indexer.sources.kinds import kind_of
+from indexer.sources.kinds import kind_of, notation_of
 from indexer.sources.limits import check_file, unreadable
 from indexer.sources.playback import Playback
-from indexer.sources.tags import Tags
+from indexer.sources.tags import Tags, Tune
 
 # Raise a reader's version when it would give other samples or notes for the same file.
 READER_VERSIONS = {"audio": 1, "midi": 1, "pitch": 1}
@@ -34,6 +34,7 @@ class FileFacts:
     damage: str | None
     technical: Mapping[str, Any]
     tags: Tags = field(default_factory=dict)
+    tunes: Sequence[Tune] = ()
 
 
 def kind_or_error(path: Path) -> str:
@@ -41,7 +42,7 @@ def kind_or_error(path: Path) -> str:
     if kind := kind_of(path):
         return kind
     check_file(path)
-    raise FonesError("not named as a sound, video, MIDI or pitch-track (.csv) file")
+    raise FonesError("not named as a sound, video, MIDI, score or pitch-track (.csv) file")
 
 
 def read_source(
@@ -55,6 +56,12 @@ def read_source(
     # Each reader is imported only for its own kind of file, to keep a query's start short.
     if kind == "audio":
         return _read_sound(path, extractors, known, stream)
+    if notation_of(path):
+        from indexer.sources.scores.reading import read_scores
+
+        read = read_scores(path)
+        facts, features = _from_track(read.track, read.tags, read.damage, read.technical)
+        return replace(facts, sound_sha256=read.notes_sha256, tunes=read.tunes), features
     if kind == "midi":
         from indexer.sources.midi import read_midi
 

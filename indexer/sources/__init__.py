@@ -1,1 +1,1 @@
-"""Readers of the files that people bring: sound, MIDI, pitch tracks and delimited text."""
+"""Readers of the files that people bring: sound, MIDI, scores, pitch tracks and delimited text."""

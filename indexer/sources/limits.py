@@ -11,6 +11,11 @@ MAX_CHANNELS = 64  # What FFmpeg's resampler takes.
 MIN_SAMPLE_RATE_HZ = 1000
 MAX_SAMPLE_RATE_HZ = 3_072_000  # Eight times the 384 kHz of the best transfers.
 MAX_MIDI_BYTES = 16_000_000  # A symphony is under 1 MB.
+MAX_MUSICXML_BYTES = 20_000_000  # Unpacked. A string quartet is under 10 MB.
+MAX_TEXT_SCORE_BYTES = 2_000_000  # ABC and kern: the 1,850 tunes of O'Neill's are under 1 MB.
+MAX_TUNES = 2000  # In one file, as there may be songs on one tape.
+MAX_WRITTEN_NOTES = 50_000  # In one tune of ABC or kern.
+MAX_PLAYED_NOTES = 200_000  # In one tune, with its repeats.
 MAX_TABLE_BYTES = 256_000_000  # A day's pitch track, or 250,000 catalogue rows with lyrics.
 MAX_CELL_CHARACTERS = 131_072  # What Python's CSV reader takes.
 

@@ -15,6 +15,7 @@ from numpy.typing import ArrayLike, NDArray
 from indexer.errors import FonesError
 from indexer.pitch.track import HOP_S, PitchTrack
 from indexer.sources import limits
+from indexer.sources.kinds import NotARecording
 from indexer.sources.text_table import read_text_table
 
 MAX_HOP_S = 0.25  # Rows further apart are a list of notes or of something else, not frames.
@@ -51,10 +52,6 @@ _NO_VALUE = re.compile(r"[-–—?]*|#?n/?a|null|none|-*undefined-*|unvoiced")
 _CLOCK_TIME = re.compile(r"(?:(\d+):)?(\d+):(\d+(?:\.\d*)?)")
 
 
-class NotAPitchTrack(FonesError):  # noqa: N818 (a verdict, more than a fault)
-    """A table of something else, such as a catalogue that lies beside the recordings."""
-
-
 @dataclass(frozen=True)
 class _Columns:
     time: int
@@ -77,7 +74,7 @@ def read_pitch_csv(path: Path) -> PitchTrack:
         if columns.is_certain:
             is_counted = "apart" in fault and not (times_s % 1).any()
             raise FonesError(fault + (_NOT_SECONDS if is_counted else ""))
-        raise NotAPitchTrack(f"not a pitch track: {fault}")
+        raise NotARecording(f"not a pitch track: {fault}")
     if bad_cell:
         raise FonesError(bad_cell)
     return resample_pitch(times_s, _less_doubtful(hz, confidence, columns.has_header))
@@ -157,7 +154,7 @@ def _find_columns(top: list[list[str]]) -> tuple[int, _Columns]:
             if any(len(h) > 2 and _CATALOGUE_NAME.search(" ".join(h)) for h in names[:row][-1:]):
                 break
             return row, _Columns(found[0], found[1], confidence=found[2] if found[2:] else None)
-    raise NotAPitchTrack("not a pitch track: it has no columns of time and frequency")
+    raise NotARecording("not a pitch track: it has no columns of time and frequency")
 
 
 def _named_columns(header: list[str]) -> _Columns | None:

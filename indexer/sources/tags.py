@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
+from typing import NamedTuple
 
 from indexer.sources.limits import MAX_CELL_CHARACTERS
 
@@ -35,6 +36,16 @@ _PLACEHOLDER = re.compile(
     r"|various( artists)?|(audio ?)?track)[ _-]*\d*|0000[-:0]*",
     re.IGNORECASE,
 )
+
+
+class Tune(NamedTuple):
+    """One of the several in a file of scores."""
+
+    place: int  # In the file, from 0.
+    start_s: float
+    end_s: float
+    digest: str  # Of its notes.
+    tags: Tags
 
 
 def tidy_tags(found: Iterable[tuple[str, str]]) -> dict[str, list[str]]:

@@ -12,11 +12,18 @@ from indexer.features.pipeline import Pipeline
 from indexer.features.reading import READER_VERSIONS, FileFacts
 from indexer.features.values import Feature, cut_to_span
 from indexer.pitch.extractor import PITCH
-from indexer.sources.tags import Tags
+from indexer.sources.tags import Tags, Tune
 from indexer.store.database import IN_LIST, Database
 
 _COLUMNS = "version, fingerprint, form, CAST(summary AS BLOB), data"  # Damage may not be UTF-8.
 _WITHOUT_FILE = " without its file"  # Appended to the stamp of an incomplete analysis.
+_TUNES = "tunes"  # The key among a file's tags that holds its `Tune`s.
+# SQL over an item's `start_s` and `end_s`, and its file's `tags`: its tune's tags, or one of them.
+_OF_TUNE = (
+    "iif(end_s IS NULL, NULL, json_extract(tags,"
+    f" '$.{_TUNES}.\"' || start_s || '\"[{Tune._fields.index('tags')}]{{}}'))"
+)
+TITLE_OF_TUNE = _OF_TUNE.format(".title[0]")
 
 
 def load_feature(database: Database, item_id: str, name: str) -> Feature | None:
@@ -151,7 +158,9 @@ def kind_of(database: Database, recording_id: str) -> str:
 
 
 def save_facts(database: Database, recording_id: str, facts: FileFacts) -> None:
-    *plain, technical, tags = astuple(facts)
+    *plain, technical, tags, tunes = astuple(facts)
+    if tunes:  # By their starts, so that SQL finds a song's.
+        tags = {**tags, _TUNES: {str(each.start_s): each for each in tunes}}
     database.execute(
         "INSERT OR REPLACE INTO file_facts VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
         (recording_id, *plain, json.dumps(technical), json.dumps(tags, ensure_ascii=False)),
@@ -163,9 +172,18 @@ def load_facts(database: Database, recording_id: str) -> FileFacts:
     _, duration_s, sound, title, performer, damage, technical, tags = database.execute(
         select, (recording_id,)
     ).fetchone()
-    return FileFacts(
-        duration_s, sound, title, performer, damage, json.loads(technical), json.loads(tags or "{}")
-    )
+    own, tunes = _tags_and_tunes(tags)
+    return FileFacts(duration_s, sound, title, performer, damage, json.loads(technical), own, tunes)
+
+
+def tunes_of(database: Database, recording_id: str) -> tuple[Tune, ...]:
+    """Empty unless it is a file of several scores."""
+    return _tags_and_tunes(file_fact(database, recording_id, "tags"))[1]
+
+
+def _tags_and_tunes(stored: str | None) -> tuple[Tags, tuple[Tune, ...]]:
+    tags = json.loads(stored or "{}")
+    return tags, tuple(Tune(*each) for each in tags.pop(_TUNES, {}).values())
 
 
 def outdated_facts(database: Database, among: Collection[str] | None = None) -> list[str]:
@@ -177,13 +195,14 @@ def outdated_facts(database: Database, among: Collection[str] | None = None) -> 
 
 
 def tags_of_items(database: Database, item_ids: Collection[str]) -> dict[str, Tags]:
-    """Those whose files have any."""
+    """Those whose files have any. A tune in a file of several has its own."""
     rows = database.tuples(
-        "SELECT id, tags FROM items CROSS JOIN file_facts USING (recording_id)"
+        f"SELECT id, coalesce({_OF_TUNE.format('')}, json_remove(tags, '$.{_TUNES}'))"
+        " FROM items CROSS JOIN file_facts USING (recording_id)"
         f" WHERE id {IN_LIST} AND tags != '{{}}'",
         (json.dumps(list(item_ids)),),
     )
-    return {item_id: json.loads(tags) for item_id, tags in rows}
+    return {item_id: json.loads(tags) for item_id, tags in rows if tags != "{}"}
 
 
 def _stored(

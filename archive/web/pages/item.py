@@ -12,6 +12,7 @@ from archive.catalogue.items import public_elsewhere
 from archive.catalogue.notices import notices_of
 from archive.catalogue.offers import FIELD_OF_TAG, offers_of
 from archive.catalogue.suggestions import suggestions_of
+from archive.notation.scores import tune_of
 from archive.splitting.tape import songs_of
 from archive.store import corrections
 from archive.studies.families.reading import family_of
@@ -26,6 +27,7 @@ from archive.web.charts.items import (
 from archive.web.pages.documents import listed
 from archive.web.pages.editing import access_shown
 from archive.web.request import PageError, PageRequest
+from indexer.sources.kinds import notation_of
 from indexer.store.database import Database
 from indexer.store.features import tags_of_items
 from query.similarity.kinds import KINDS
@@ -55,6 +57,8 @@ def item_page(request: PageRequest) -> Response:
         mentions={(each.field, each.typed): each for each in named},
         questions=_questions(request, named),
         doubts=doubts_in({item.id: item.metadata}) if request.is_archivist else (),
+        has_score=bool(tune_of(archive.database, item)),
+        is_written=bool(notation_of(item.source)),
         charts=item_charts(archive, item),
         searchable={each.label for each in archive.motifs(item.id) if each.searchable},
         clusters=suggestions.pop("cluster", ()),

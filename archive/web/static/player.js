@@ -94,6 +94,13 @@ export function press(button) {
   showState();
 }
 
+export function playFrom(address, name, timeS) {
+  load(address, name);
+  passage = null;
+  seek(timeS);
+  play();
+}
+
 function moveTo(input, timeS) {
   const timeline = input.closest("[data-timeline]");
   if (timeline) load(timeline.dataset.timeline, timeline.dataset.title);

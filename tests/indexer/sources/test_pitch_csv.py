@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from indexer.errors import FonesError
 from indexer.pitch.track import HOP_S
-from indexer.sources.pitch_csv import NotAPitchTrack, read_pitch_csv, resample_pitch
+from indexer.sources.pitch_csv import NotARecording, read_pitch_csv, resample_pitch
 
 HZ = [220.5, 221.5, 0, 0, 1046.5, 330.25]
 
@@ -103,7 +103,7 @@ def test_a_long_silence_at_the_start(read):
     ],
 )
 def test_other_tables_are_told_apart(read, text):
-    with pytest.raises(NotAPitchTrack):
+    with pytest.raises(NotARecording):
         read(text)
 
 
@@ -125,7 +125,7 @@ def test_other_tables_are_told_apart(read, text):
 def test_a_faulty_track_is_an_error_and_is_not_passed_over(read, text, cause):
     with pytest.raises(FonesError, match=cause) as caught:
         read(text)
-    assert not isinstance(caught.value, NotAPitchTrack)
+    assert not isinstance(caught.value, NotARecording)
 
 
 @pytest.mark.parametrize("hop_s", [128 / 44100, 0.01, 0.032, 0.1])

@@ -1,0 +1,85 @@
+"""A book of tunes, from its ingest to its staff in a published archive."""
+
+import re
+
+import pytest
+
+from archive.catalogue.items import load_items
+from archive.store import items
+from indexer.errors import FonesError
+
+FIRST = """X:1
+T:Secret title
+N:Secret note
+L:1/4
+K:D _/B
+|:"^Secret <script>x</script>"DEFG|ABAG|FGEF|D2A2|dcBA|BGEC:|
+w:Ma-rou-lla mou
+"""
+SECOND = "X:2\nT:Second\nL:1/4\nK:Am\nAcec|dBGB|ceae|gfed|cAEA|B2A2|]\n"
+THIRD = "X:3\nT:Third\nL:1/4\nK:C\nCCGG|AAG2|FFEE|DDC2|]\n"
+
+
+def titled(archive, title):
+    (item,) = (
+        x
+        for x in load_items(archive.database, items.ids(archive.database)).values()
+        if x.title == title
+    )
+    return item
+
+
+@pytest.fixture
+def book(archive, tmp_path):
+    (path := tmp_path / "files" / "book.abc").parent.mkdir()
+    path.write_text(f"{FIRST}\n{SECOND}")
+    path.with_name("catalogue.xml").write_text("<catalogue/>")
+    assert not [x for x in archive.ingest(path.parent, workers=1).files if x.outcome == "failed"]
+    return path
+
+
+def test_each_tune_is_an_item_and_a_score_is_a_query(archive, book, tmp_path):
+    (query := tmp_path / "query.abc").write_text(SECOND.replace("K:Am", "K:Am transpose=3"))
+    assert archive.query(query).matches[0].title == "Second"
+    with pytest.raises(FonesError, match="holds 2 tunes"):
+        archive.query(book)
+
+
+def test_songs_follow_their_tunes_through_an_edit(archive, book):
+    first, second = (titled(archive, name).id for name in ("Secret title", "Second"))
+    archive.edit(first, {"place": "Paphos"})
+    book.write_text(f"{THIRD}\n{THIRD.replace('Third', 'Fourth')}\n{SECOND}")
+    archive.ingest(book, workers=1, accept_changes=True)
+    assert archive.item(second).title == "Second"
+    assert titled(archive, "Third").id not in (first, second)
+    assert archive.item(first).recording_id is None
+    assert archive.item(first).metadata["place"] == ("Paphos",)
+
+
+def test_the_staff_is_inert_and_timed(archive, book, visit):
+    item, client = titled(archive, "Secret title"), visit(archive.database.folder)
+    assert "data-staff" in client.get(f"/item/{item.id}").text
+    staff = client.get(f"/item/{item.id}/staff.json").json()
+    assert "&lt;script&gt;" in staff["svg"]
+    assert not re.search(r'<script|<style|href="[^#]', staff["svg"])
+    assert [x["start_s"] for x in staff["notes"] if x["id"] == "note-1"] == [0.5, 12.5]
+    assert all(f'id="{x["id"]}"' in staff["svg"] for x in staff["notes"])
+
+
+def test_words_are_published_only_once_accepted(archive, book, tmp_path, visit):
+    item_id, public = titled(archive, "Secret title").id, tmp_path / "public"
+
+    def published():
+        archive.publish(public)
+        assert not any(b"Secret" in x.read_bytes() for x in public.rglob("*") if x.is_file())
+        (score,) = public.rglob("*.musicxml")
+        assert score.read_text().count("<note") == 22
+        return visit(public).get(f"/item/{item_id}/staff.json").json()["svg"]
+
+    for each in (titled(archive, "book").id, item_id):
+        archive.edit(each, {"access": "public"})
+    assert ">rou<" not in published()
+    archive.accept_suggestion(item_id, "lyrics")
+    assert ">rou<" in published()
+    found = visit(public).post("/hum.json?name=a.abc", content=FIRST).json()
+    assert found["matches"][0]["id"] == item_id
