@@ -14,6 +14,7 @@ from indexer.pitch.track import PitchTrack
 from indexer.store.database import Database
 from indexer.store.features import load_feature
 from indexer.tonal.scala import scala_text
+from indexer.tonal.scale import named_degrees
 
 _TITLE_CHARACTERS = 50  # At four bytes each, a name stays under the 255 that file systems allow.
 
@@ -51,7 +52,8 @@ def _midi(database: Database, item: Item) -> Files:
 def _scala(database: Database, item: Item) -> Files:
     tonal = load_feature(database, item.id, "tonal")
     if isinstance(tonal, Summary) and (scale_cents := tonal.values.get("scale_cents")):
-        text = scala_text(scale_cents, description=item.title or item.id)
+        degrees = named_degrees(scale_cents, tonal.values["tonic_hz"])
+        text = scala_text(degrees, description=item.title or item.id)
         yield ".scl", lambda path: path.write_text(text, encoding="utf-8")
 
 

@@ -131,7 +131,7 @@ def _toolkit() -> Any:
         {"inputFrom": "musicxml", "header": "none", "footer": "none", "scale": _SCALE}
         | {"pageHeight": 60_000, "adjustPageHeight": True, "svgViewBox": True, "expandNever": True}
         | {"smuflTextFont": "none", "svgFormatRaw": True, "pageMarginTop": 20, "spacingSystem": 6}
-        | {"pageMarginLeft": 20, "pageMarginRight": 20, "pageMarginBottom": 20}
+        | {"pageMarginLeft": 45, "pageMarginRight": 20, "pageMarginBottom": 20}
     )
     return toolkit
 

@@ -18,6 +18,7 @@ from indexer.features.values import Feature, Frames, Summary
 from indexer.pitch.track import PitchTrack, hz_to_cents
 from indexer.sources.playback import rescaled
 from indexer.store.features import load_feature
+from indexer.tonal.scale import Degree, named_degrees
 from query.similarity.overlay import overlay
 
 _ALWAYS_SHOWN, _FAINTEST_CONFIDENCE = 3, 0.01
@@ -35,6 +36,7 @@ class ItemCharts:
     waveform: Plot | None
     pitch: Plot | None
     histogram: Plot | None
+    degrees: list[Degree]
 
     @property
     def motifs_by_label(self) -> dict[str, list[Part]]:
@@ -60,11 +62,12 @@ def charts_of(described: Description, load: Callable[[str], Feature | None]) -> 
     time = Axis(start_s, start_s + duration_s)
     segments = melody.parts_of(features["segments"], time)
     waveform, track, tonal = load("waveform"), _voiced(load(INDEXED_MELODY)), load("tonal")
-    histogram = None
+    histogram, degrees = None, []
     if isinstance(tonal, Summary):
         counts, tonic_cents = tonal.arrays["histogram"], hz_to_cents(tonal.values["tonic_hz"])
         curve = overlay(counts, counts, 0, float(tonic_cents))
-        histogram = histogram_plot(curve, both=False, scale_cents=tonal.values["scale_cents"])
+        degrees = named_degrees(tonal.values["scale_cents"], tonal.values["tonic_hz"])
+        histogram = histogram_plot(curve, both=False, degrees=degrees)
     return ItemCharts(
         duration_s=duration_s,
         ticks_s=melody.time_ticks(duration_s),
@@ -76,6 +79,7 @@ def charts_of(described: Description, load: Callable[[str], Feature | None]) -> 
         else None,
         pitch=melody.pitch_plot(track, time, features["tonic_hz"]) if track else None,
         histogram=histogram,
+        degrees=degrees,
     )
 
 

@@ -33,6 +33,7 @@ class Mark:
     x_percent: float
     y_percent: float  # From the bottom.
     value: float
+    name: str = ""
 
 
 @dataclass(frozen=True)

@@ -5,33 +5,32 @@ from collections.abc import Sequence
 import numpy as np
 
 from archive.web.charts.plot import Axis, Mark, Plot, area, line
-from indexer.tonal.histograms import around_zero, find_peaks
-from query.similarity.overlay import STEP_CENTS, Overlay
+from indexer.tonal.histograms import OCTAVE_CENTS
+from indexer.tonal.scale import Degree
+from query.similarity.overlay import Overlay
 
 _CENT_STEPS = (200, 300, 600, 1200, 2400)
-_HEADROOM = 1.16  # for the peaks' labels
-_FAINTEST_LABELLED, _MOST_LABELLED = 0.08, 10
+_HEADROOM = 1.3  # for the peaks' labels
 
 
-def histogram_plot(histograms: Overlay, *, both: bool, scale_cents: Sequence[int] = ()) -> Plot:
-    """One song with its peaks marked, or two songs at their best shift."""
+def histogram_plot(histograms: Overlay, *, both: bool, degrees: Sequence[Degree] = ()) -> Plot:
+    """One song with the degrees of its scale marked, or two songs at their best shift."""
     cents = histograms.cents
     x, y = Axis(cents[0], cents[-1]), Axis(0, _HEADROOM)
     curves = {"first": histograms.first} | ({"second": histograms.second} if both else {})
     paths = {f"area {name}": area(x.share(cents), y.share(own)) for name, own in curves.items()}
-    peaks = find_peaks(np.array(histograms.first), bin_cents=STEP_CENTS)
-    marks = [
-        Mark(x.percent(cents[place]), y.percent(height), _as_in_scale(cents[place], scale_cents))
-        for place, height in zip(peaks.bins[:_MOST_LABELLED], peaks.heights, strict=False)
-        if height >= _FAINTEST_LABELLED and not both
-    ]
+    marks = [_mark(histograms, each, x, y) for each in degrees]
     return Plot(x, y, paths, x_ticks=x.steps(_CENT_STEPS, 7), marks=marks)
 
 
-def _as_in_scale(cents: int, scale_cents: Sequence[int]) -> int:
-    """The curve has coarser steps than the scale beside it, and the two should not disagree."""
-    gaps = around_zero(np.array(scale_cents) - cents).tolist()
-    return cents + round(min((gap for gap in gaps if abs(gap) <= STEP_CENTS), key=abs, default=0))
+def _mark(histogram: Overlay, degree: Degree, x: Axis, y: Axis) -> Mark:
+    """In the octave in which the degree is most used."""
+    lowest, highest = histogram.cents[0], histogram.cents[-1]
+    first = lowest + (degree.cents - lowest) % OCTAVE_CENTS
+    places = np.arange(min(first, highest), highest + 1, OCTAVE_CENTS)
+    heights = np.interp(places, histogram.cents, histogram.first)
+    place = float(places[heights.argmax()])
+    return Mark(x.percent(place), y.percent(heights.max()), degree.cents, degree.note)
 
 
 def curve_plot(ks: Sequence[int], values: Sequence[float]) -> Plot:

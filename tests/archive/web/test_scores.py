@@ -83,3 +83,13 @@ def test_words_are_published_only_once_accepted(archive, book, tmp_path, visit):
     assert ">rou<" in published()
     found = visit(public).post("/hum.json?name=a.abc", content=FIRST).json()
     assert found["matches"][0]["id"] == item_id
+
+
+def test_the_chart_the_row_and_the_scala_file_agree(archive, book, visit):
+    item, client = titled(archive, "Secret title"), visit(archive.database.folder)
+    page = client.get(f"/item/{item.id}").text
+    row = re.findall(r'class="degree">(\d+)', page)
+    scala = client.get(f"/item/{item.id}/download/scale").text.splitlines()
+    assert len(row) >= 5
+    assert re.findall(r'class="peak".*</b> (\d+)', page) == row
+    assert [f" {each}.0" for each in row[1:]] == scala[4:-1]

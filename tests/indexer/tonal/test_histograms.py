@@ -4,6 +4,7 @@ import pytest
 from indexer.pitch.track import hz_to_cents
 from indexer.tonal import histograms
 from indexer.tonal.scala import scala_text
+from indexer.tonal.scale import named_degrees
 
 
 def held(frames_by_cents):
@@ -33,7 +34,19 @@ def test_a_vibrato_is_one_peak():
 
 
 def test_scala_lists_the_degrees_after_the_tonic_and_ends_on_the_octave():
-    assert scala_text([0, 113, 702], description="!Φωνή\n 7\r\nx").splitlines()[1:] == [
-        *("Φωνή 7 x", " 3", "!"),
+    degrees = named_degrees([0, 113, 702], 293.7)
+    assert scala_text(degrees, description="!Φωνή\n 7\r\nx").splitlines()[1:] == [
+        *("Φωνή 7 x", " 3", "! D Eb+13 A"),
         *(" 113.0", " 702.0", " 2/1"),
     ]
+
+
+def test_degrees_are_spelled_from_the_tonic():
+    def names(scale_cents, tonic_hz):
+        return " ".join(each.name for each in named_degrees(scale_cents, tonic_hz))
+
+    assert names([0, 113, 384, 498, 702, 792, 996], 146.8) == "D E♭+13 F♯−16 G A B♭−8 C"
+    assert names([0, 160, 300, 500, 600, 800], 446) == "A B−40 C D E♭ F"
+    assert names([0, 100, 700], 311.1) == "E♭ F♭ B♭"
+    for semitone in range(12):
+        assert len(named_degrees(range(0, 1200, 50), 220 * 2 ** (semitone / 12))) == 24
