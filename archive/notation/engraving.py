@@ -161,6 +161,8 @@ def _prune(element: Element) -> None:
         for name, value in element.items()
         if _ATTRIBUTE.fullmatch(name) and "url" not in value.lower()
     }
+    if names := element.get("class"):  # A page has styles of its own for `note` and `label`.
+        element.set("class", " ".join(f"mei-{name}" for name in names.split()))
     if _OWN_GLYPH.fullmatch(link):
         element.set("href", link)
     if element.tag in ("text", "tspan"):

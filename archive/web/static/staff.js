@@ -33,7 +33,7 @@ audio.addEventListener("moment", () => {
 // A note's head is too small for a finger, so the nearest is meant.
 box.addEventListener("click", ({ clientX, clientY }) => {
   const distances = notes.map(({ shape }) => {
-    const { x, y, width, height } = (shape.querySelector(".notehead") ?? shape).getBoundingClientRect();
+    const { x, y, width, height } = (shape.querySelector(".mei-notehead") ?? shape).getBoundingClientRect();
     return Math.hypot(x + width / 2 - clientX, y + height / 2 - clientY);
   });
   const nearest = notes[distances.indexOf(distances.reduce((one, other) => Math.min(one, other), 40))];

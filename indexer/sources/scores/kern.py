@@ -218,4 +218,5 @@ def _alter(signs: str) -> float:
 
 
 def _printable(text: str) -> str:
+    text = re.sub(r"\\([aouAOU])3", r"&\1uml;", text)  # As scores from MuseData spell an umlaut.
     return "".join(filter(str.isprintable, html.unescape(text)))

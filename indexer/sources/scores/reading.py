@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import partial
+from functools import lru_cache, partial
 from pathlib import Path
 from xml.etree.ElementTree import Element
 
@@ -69,7 +69,7 @@ def read_scores(path: Path) -> Scores:
         digest.hexdigest(),
         {} if is_book else tunes[0].tags,
         tunes if is_book else (),
-        {"notation": notation_of(path), "tunes": len(tunes), "parts": parts, "notes": notes},
+        {"notation": notation_of(path), "tunes": len(sources), "parts": parts, "notes": notes},
         _damage(faults, len(sources)),
     )
 
@@ -91,10 +91,13 @@ def _as_fault() -> Iterator[None]:
 def _sources(path: Path) -> list[_Source]:
     if (notation := notation_of(path)) == "musicxml":
         return [lambda: (musicxml.read_musicxml(path), [])]
-    text = _text(limits.read_limited(path, limits.MAX_TEXT_SCORE_BYTES))
-    if notation == "kern":
-        return [partial(kern.read_kern, text)]
-    tunes = abc.tunes_in(text)
+    data = limits.read_limited(path, limits.MAX_TEXT_SCORE_BYTES)
+    return [partial(kern.read_kern, _text(data))] if notation == "kern" else _abc_sources(data)
+
+
+@lru_cache(1)  # A publication asks for each tune of a book in turn.
+def _abc_sources(data: bytes) -> list[_Source]:
+    tunes = abc.tunes_in(_text(data))
     if len(tunes) > limits.MAX_TUNES:
         raise FonesError(f"it holds {len(tunes):,} tunes, and the limit is {limits.MAX_TUNES:,}")
     return [partial(abc.read_tune, each) for each in tunes]

@@ -72,6 +72,16 @@ def playing_from_s(page):
     return float(page.locator("audio[data-began]").get_attribute("data-began"))
 
 
+def test_a_staff_plays_from_a_clicked_note(open_site, archive, tmp_path):
+    (path := tmp_path / "tune.abc").write_text("X:1\nL:1/1\nQ:1/4=20\nK:C\nC|D|E|F|")
+    archive.ingest(path, workers=1)
+    page = open_site(archive.database.folder)
+    page.goto(f"/item/{archive.item(path).id}")
+    page.click("#note-2 .mei-notehead", force=True)
+    expect(page.locator(".heard")).to_have_id("note-2")
+    assert 24 <= page.evaluate("document.querySelector('audio').currentTime") < 36
+
+
 def test_a_hum_through_the_microphone_is_found_and_played_from_its_place(demo, open_site):
     page = open_site(demo.public)
     page.goto("/hum")
