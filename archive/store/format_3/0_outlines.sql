@@ -1,3 +1,2 @@
 -- Another network now makes the outlines, and old ones cannot be compared with new ones.
 DELETE FROM item_features WHERE name = 'outline';
-UPDATE revision SET token = hex(randomblob(8));
