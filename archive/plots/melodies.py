@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -13,6 +13,7 @@ from query.variants.stack import Stack
 Floats = NDArray[np.float64]
 Span = tuple[float, float]  # seconds of a recording
 
+LONGEST_JOIN_S = 2.0  # in the other melody; a longer gap is a leap
 LONGEST_STEP = 2.5  # times the usual one; a longer wait is a rest
 STRAY_PERCENT, MARGIN_CENTS = 0.5, 150
 SHORTEST_PARTING_S, MOST_PARTINGS = 0.3, 10
@@ -95,8 +96,8 @@ def partings(alignment: Alignment) -> list[tuple[Span | None, ...]]:
     found = [
         (each.end_s - each.start_s, _spans(each)[::order])
         for course, order in ((alignment.first, 1), (alignment.second, -1))
-        for each in course.stretches
-        if each.kind != "agree" and each.end_s - each.start_s >= SHORTEST_PARTING_S
+        for each in _apart(course)
+        if each.end_s - each.start_s >= SHORTEST_PARTING_S
     ]
     kept: list[tuple[Span | None, ...]] = []
     for _, spans in sorted(found, key=lambda each: -each[0]):
@@ -115,6 +116,20 @@ def _longer(alignment: Alignment) -> tuple[Course, int]:
     """The one to draw from, so that each of its stanzas is tied; and -1 if it is the second."""
     first, second = alignment.first, alignment.second
     return (first, 1) if len(first.times_s) >= len(second.times_s) else (second, -1)
+
+
+def _apart(course: Course) -> list[Stretch]:
+    """Where it does not agree. A note that two different turns share does not divide them."""
+    apart: list[Stretch] = []
+    for each in (x for x in course.stretches if x.kind != "agree"):
+        last = apart[-1] if apart else None
+        if last and last.kind == each.kind and each.start_s - last.end_s < SHORTEST_PARTING_S:
+            goes_on = (each.other_end_s or 0) >= (last.other_end_s or 0)
+            if goes_on and (each.other_start_s or 0) - (last.other_end_s or 0) < LONGEST_JOIN_S:
+                apart[-1] = replace(last, end_s=each.end_s, other_end_s=each.other_end_s)
+                continue
+        apart.append(each)
+    return apart
 
 
 def _spans(stretch: Stretch) -> tuple[Span, Span | None]:

@@ -16,7 +16,7 @@ PRIOR_STEPS = 15  # As if so many more steps had gained nothing: a few notes pro
 # Long melodies agree less by chance. These are the bounds and the power of a length's say.
 USUAL_STEPS, LEAST_LENGTH, MOST_LENGTH, LENGTH_POWER = 90, 0.45, 5.0, 0.15
 LONG_LENGTH, LONG_CHANCE = 1.5, 0.03  # But beyond this length a mode's stock phrases add up.
-SHOWN = Costs(chance=0.55, warp=0.25, leap=6.0)  # People are shown nothing that may be chance.
+SHOWN = Costs(chance=0.5, warp=0.4, leap=6.0)  # People are shown nothing that may be chance.
 ONE_INTERVAL_CENTS = 90
 MOST_TRACED_CELLS = 8_000_000  # 32 MB
 
