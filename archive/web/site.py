@@ -43,7 +43,7 @@ class Lane(Enum):
 
 
 # Two for each of the others. Matplotlib's settings are global, so it draws one figure at a time.
-_THREADS = {Lane.PAGES: 4, Lane.EDITS: 1, Lane.ANALYSES: 1, Lane.FIGURES: 1}
+_THREADS = {Lane.PAGES: 4, Lane.ANALYSES: 1, Lane.FIGURES: 1}
 
 
 @dataclass(frozen=True)

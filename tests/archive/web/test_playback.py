@@ -1,12 +1,16 @@
 """The speed and the channel, on an item's page and in its form."""
 
+import asyncio
 import re
+from threading import Event
 
 import numpy as np
 import pytest
 
+from archive import changing
 from archive.demo.files import write_wav
 from archive.demo.tunes import compose, perform
+from archive.ingest import workers
 from archive.listening.synthesis import render
 from benchmarks.sound_files import write_streams
 from indexer.sources.audio import read_samples
@@ -54,3 +58,32 @@ def test_a_notice_makes_an_item_of_each_channel(archive, visit, tmp_path):
     shown = archivist.get(page).text
     assert "Right channel" in shown
     assert "hold different sound" not in shown
+
+
+def test_the_site_takes_edits_while_a_tape_is_heard_again(archive, visit, tmp_path, monkeypatch):
+    archive.ingest(path := write_wav(tmp_path / "a.wav", SOUNDS[0]))
+    archivist, page = visit(archive.folder), f"/item/{archive.item(path).id}"
+    form = hidden(archivist.get(f"{page}/edit").text)
+    attempt, is_reading, is_edited = workers._attempt, Event(), Event()
+
+    def wait_for_the_edit(pipeline, job):
+        if job.path:
+            is_reading.set()
+            assert is_edited.wait(20)
+        return attempt(pipeline, job)
+
+    async def restrict():
+        await asyncio.to_thread(is_reading.wait, 20)
+        reply = await archivist.client.post(f"{page}/access", data=form | {"access": "restricted"})
+        is_edited.set()
+        return reply
+
+    async def both():
+        correcting = archivist.client.post(f"{page}/playback", data=form | {"speed": "2"})
+        return await asyncio.gather(correcting, restrict())
+
+    monkeypatch.setattr(changing, "_BRIEF_WORK_S", 0)
+    monkeypatch.setattr(workers, "_attempt", wait_for_the_edit)
+    assert [each.status_code for each in archivist.run(both())] == [303, 303]
+    assert len(archive.history()) == 2
+    assert archive.feature(path, "pitch").voiced_s == pytest.approx(4, abs=1)
