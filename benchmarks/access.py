@@ -200,7 +200,11 @@ class Archivist(RuleBasedStateMachine):
         before = self.items()
         self.follow(entry := self.attempt(lambda: self.archive.import_metadata(path)), before)
         songs = {each.title: each for each in self.items()}
-        for title, (_, level) in titled.items():
+        for title, ((span, channel), level) in titled.items():
+            if title in songs and songs[title].id not in {each.id for each in before}:
+                track = channel and Channels(*TRACKS_OF[file][channel == "right"])
+                assert _seconds(songs[title]) == range(*span)
+                assert not track or {x for _, x in _sounds(file, songs[title])} == {track}
             if level and title in songs:
                 self.note_cell(path.stem, entry, songs[title], level)
                 self.tally["rows of track lists that set an access"] += 1
