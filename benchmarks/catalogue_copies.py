@@ -39,7 +39,7 @@ def copy_figures(data: Path, folder: Path) -> Iterator[Figure]:
         sum(share >= SAME_SOUND_AGREEMENT for share, _ in alike),
         0,
         "lower",
-        note=f"highest agreement {max(alike):.2f}",
+        note=f"highest agreement {max(alike)[0]:.2f}",
     )
 
 

@@ -41,7 +41,7 @@ class Citation:
     place: str
     date: str  # As typed.
     collection: str
-    on_tape: str  # Its shelf mark, its side, and a song's start and end.
+    on_tape: str  # Its shelf mark, its side and channel, and a song's start and end.
     archive: str
     url: str | None
 
@@ -112,6 +112,8 @@ def cite(
     own_span_s = None if item.is_whole else (item.start_s, item.end_s or 0)
     span_s = own_span_s or publication.span_on_tape(database, item.id)
     side = of("side") and say("side {side}", side=of("side"))
+    number = item.channels.channel
+    channel = say("Channel {number}", number=number) if number else ""
     return Citation(
         id=item.id,
         title=of("title") or say("Untitled"),
@@ -122,7 +124,7 @@ def cite(
         date=of("date"),
         collection=of("collection"),
         on_tape=_joined(
-            of("shelf_mark") or of("carrier"), side, "–".join(map(clock, span_s or ()))
+            of("shelf_mark") or of("carrier"), side, channel, "–".join(map(clock, span_s or ()))
         ),
         archive=_one_line(name or (published.name if published else None) or DEFAULT_NAME),
         url=url and _one_line(f"{url.rstrip('/')}/item/{item.id}"),

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 from archive import Archive
 from archive.exports.citations import cite
+from indexer.sources.playback import Channels
 
 VALUES = {
     "title": "Ağıt & 100% {x}",
@@ -53,6 +54,11 @@ def test_a_citation_names_the_collector_and_the_place_on_the_tape(archive, song,
     archive.publish(tmp_path / "public", name="Φωνές")
     with Archive(tmp_path / "public") as public:
         assert public.cite(song, url="https://example.org") == citation
+
+
+def test_songs_on_opposite_tracks_are_cited_apart(archive, song):
+    right = replace(archive.item(song), channels=Channels(channel=2))
+    assert cite(archive.database, right).on_tape == "T_12, side B, Channel 2, 0:05–0:09"
 
 
 def test_an_unsure_date_is_not_cited_as_a_year(archive, song):
