@@ -10,7 +10,7 @@ from archive.catalogue.access import Timelines
 from archive.catalogue.authorities.editing import refuse_to_reveal
 from archive.catalogue.changes import ChangeSet
 from archive.catalogue.finding import ItemFinder, find_item
-from archive.catalogue.timeline import PUBLIC, RESTRICTED, is_stricter
+from archive.catalogue.timeline import METADATA, PUBLIC, RESTRICTED, is_stricter
 from archive.store import corrections, decisions, documents, items, log, rows, values
 from archive.store.items import Placing
 from archive.store.log import Change, Entry
@@ -69,7 +69,9 @@ def undo(changes: ChangeSet, entry: Entry) -> UndoReport:
     undoing.flush()
     _refuse_songs_without_tape(changes)
     kept = {each.subject_id for each in undoing.kept if each.kind == "access"}
-    spared |= kept.intersection(each.subject_id for each in restricting)
+    # A `metadata` that stays restricts the sound, even if it was a release when it was given.
+    described = [each for each in decided if (each.name, each.new) == ("access", METADATA)]
+    spared |= kept.intersection(each.subject_id for each in (*restricting, *described))
     decisions.set_undone(database, original, undone=not is_redo, spared=spared)
     assert changes.number  # Logged even if nothing was left to restore.
     return UndoReport(entry, changes.count, tuple(undoing.kept))

@@ -327,6 +327,18 @@ def test_a_song_that_a_move_has_lowered_says_so(archive, split, label):
     assert causes(archive.item(first)) == ["lowered"]
 
 
+def test_a_metadata_that_an_undo_could_not_take_back_still_restricts_its_copies(archive, copied):
+    tape, copy = copied
+    archive.edit(copy, {"access": "metadata"})
+    described = archive.history()[0].number
+    archive.remove(copy)
+    removed = archive.history()[0].number
+    assert archive.undo(described).kept
+    archive.undo(removed)
+    archive.edit(tape, {"access": "public"})
+    assert (archive.item(copy).access, public(archive)) == ("metadata", [])
+
+
 def test_a_lift_leaves_the_items_own_embargo_on_its_copies(archive, copied, label):
     tape, copy = copied
     for each in copied:
