@@ -306,7 +306,10 @@ class Archivist(RuleBasedStateMachine):
         """An entry that also released keeps its restrictions, and any entry those that it lists."""
         changes = [each for each in self.archive.changes(entry) if each.name == "access"]
         lowered = {x.subject_id for x in changes if LEVELS.index(x.new) < LEVELS.index(x.old)}
-        is_mixed = any(LEVELS.index(x.new) > LEVELS.index(x.old) for x in changes)
+        # A new song first takes the access of its seconds, which is nobody's release.
+        last = {x.subject_id: x for x in changes}.values()
+        raised = {x.subject_id for x in last if LEVELS.index(x.new) > LEVELS.index(x.old)}
+        is_mixed = any(act.entry == entry and act.item_id in raised for act in self.acts)
         for act in self.acts:
             is_listed = any((x.subject_id, x.name) == (act.item_id, "access") for x in kept)
             restricts = act.entry == entry and act.level != "public"
