@@ -38,10 +38,11 @@ def rank(
     finalists, scores = score_finalists(
         index, query, listed[: np.clip(count, FINALISTS, MOST_FINALISTS)]
     )
+    clarity, penalty = clarity_of(query), MONOTONY_PENALTY * _monotony(query)
     while True:
         fused = fuse(index, finalists, scores, calibration.weights)
-        evidence = gather_evidence(index, query, finalists, fused, archive_frames)
-        log_odds = calibration.log_odds(evidence) - MONOTONY_PENALTY * _monotony(query)
+        evidence = gather_evidence(index, finalists, fused, clarity, archive_frames)
+        log_odds = calibration.log_odds(evidence) - penalty
         judged = len(finalists)
         if judged >= min(len(listed), MOST_FINALISTS) or np.mean(log_odds > 0) < 0.6:
             return Ranking(finalists, evidence, log_odds)
@@ -71,15 +72,15 @@ def fuse(
 
 
 def gather_evidence(
-    index: MelodyIndex, query: Contour, finalists: Finalists, fused: Floats, archive_frames: int
+    index: MelodyIndex, finalists: Finalists, fused: Floats, clarity: float, archive_frames: int
 ) -> Evidence:
     leaders = np.argsort(-fused, kind="stable")[:LEADERS]
     leaders = leaders[fused[leaders] > fused.max() - LEADING_RANGE]
     kin = kinship(index, finalists, leaders)
-    return Evidence(fused, leaders, kin, len(query), _clarity(query), archive_frames)
+    return Evidence(fused, leaders, kin, finalists.places.shape[1], clarity, archive_frames)
 
 
-def _clarity(query: Contour) -> float:
+def clarity_of(query: Contour) -> float:
     first = query[:PASSAGE_FRAMES]
     return float(scan(embed_queries([first], [1.0]), embed_stored([first])).max()) / len(first)
 

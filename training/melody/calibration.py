@@ -24,7 +24,7 @@ from indexer.melody.contour import Contour, contour_of
 from indexer.melody.index import MelodyIndex
 from query.melody.confidence import CALIBRATION_FILE, Calibration, Evidence, Floats, weigh
 from query.melody.finalists import Finalists
-from query.melody.ranking import FINALISTS, fuse, gather_evidence, score_finalists
+from query.melody.ranking import FINALISTS, clarity_of, fuse, gather_evidence, score_finalists
 from query.melody.shortlist import shortlist
 
 SMALL_ARCHIVES = (8, 50)
@@ -103,7 +103,7 @@ def calibrate(trials: Sequence[Trial], weights: Mapping[str, float]) -> Calibrat
     for trial in trials:
         fused = fuse(trial.index, trial.finalists, trial.scores, weights)
         evidence = gather_evidence(
-            trial.index, trial.query, trial.finalists, fused, trial.archive_frames
+            trial.index, trial.finalists, fused, clarity_of(trial.query), trial.archive_frames
         )
         known.append((evidence, trial.right))
     tunes = [_cases(calibration.tune_predictors(x), y, _best_of_two_tunes(x)) for x, y in known]
